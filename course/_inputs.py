@@ -1,0 +1,62 @@
+"""Checks made at the door, so that the algorithms can trust what they are given."""
+
+from collections.abc import Callable
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from course._types import Array
+
+#: A distribution may miss a total of 1 by this much, through rounding, and is then rescaled.
+ROUNDING = 1.5e-3
+
+
+def as_count(value: object, name: str, minimum: int = 1, maximum: int | None = None) -> int:
+    """Return a whole number within its limits. A float such as ``1e5`` serves."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value!r}.")
+    count = int(float(value))
+    if count < minimum:
+        raise ValueError(f"{name} must be at least {minimum}, not {count}.")
+    if maximum is not None and count > maximum:
+        raise ValueError(f"{name} is {count:,}, past the limit of {maximum:,}.")
+    return count
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    """Return a new array of floats."""
+    try:
+        return np.array(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers, in rows of one length: {error}") from None
+
+
+def as_distributions(
+    values: ArrayLike, name: str, describe_row: Callable[[tuple[int, ...]], str] | None = None
+) -> Array:
+    """Return a new array that is a probability distribution along its last axis.
+
+    ``describe_row`` turns a faulty row's index into words, where rows have names.
+
+    >>> as_distributions([[0.5, 0.4], [0.5, 0.6]], "transition")
+    Traceback (most recent call last):
+    ValueError: Row 0 of transition sums to 0.9, not 1. Its columns sum to 1: is it transposed?
+    """
+    table = as_floats(values, name)
+    if table.ndim == 0 or table.size == 0:
+        raise ValueError(f"{name} must be a list of probabilities, not {values!r}.")
+    totals = table.sum(axis=-1, keepdims=True)
+    if table.min() >= 0 and abs(totals - 1).max() <= ROUNDING:
+        return table / totals
+
+    invalid = ~(np.isfinite(table) & (table >= 0)).all(axis=-1)
+    faulty = invalid if invalid.any() else abs(totals[..., 0] - 1) > ROUNDING
+    row = tuple(int(i) for i in np.argwhere(faulty)[0])
+    label = describe_row(row) if describe_row else ", ".join(map(str, row))
+    where = f"Row {label} of {name}" if row else name
+    if invalid.any():
+        raise ValueError(f"{where} has a negative, infinite or NaN entry: {table[row].tolist()}.")
+    transposed = table.ndim > 1 and abs(table.sum(axis=0) - 1).max() <= ROUNDING
+    hint = " Its columns sum to 1: is it transposed?" if transposed else ""
+    raise ValueError(f"{where} sums to {table[row].sum():.6g}, not 1.{hint}")

@@ -1,0 +1,1 @@
+"""Starting, building, checking, grading and exporting notebooks. No mathematics here."""
