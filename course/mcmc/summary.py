@@ -30,7 +30,7 @@ class Summary:
     ess_tail: Array
     rhat: Array
     stuck: Array  #: (chain, dim)
-    n_divergences: int
+    divergences: int
 
     @property
     def problems(self) -> list[str]:
@@ -60,9 +60,9 @@ class Summary:
                 f"Too few effective draws of {_listed(names[few])} (under {MIN_ESS}) to rely on "
                 "the error bars or on R-hat. Run for longer, or improve the sampler."
             )
-        if self.n_divergences:
+        if self.divergences:
             yield (
-                f"{self.n_divergences:,} of the trajectories diverged, so part of the target may "
+                f"{self.divergences:,} of the trajectories diverged, so part of the target may "
                 "be missing. Use a smaller step size, or reparameterise."
             )
         if len(self.stuck) == 1:
@@ -96,7 +96,7 @@ class Summary:
 
 
 def summarise(
-    draws: Any, names: Sequence[str] | None = None, n_divergences: int | None = None
+    draws: Any, names: Sequence[str] | None = None, divergences: int | None = None
 ) -> Summary:
     """Estimate each variable's mean, with its error, and say whether the run can be trusted.
 
@@ -109,8 +109,8 @@ def summarise(
     >>> summarise(draws, names=["rate"]).problems
     ['Stuck: rate hardly ever changed in chain 2, ...']
     """
-    if n_divergences is None:
-        n_divergences = getattr(draws, "n_divergences", 0)
+    if divergences is None:
+        divergences = getattr(draws, "divergences", 0)
     x = as_draws(getattr(draws, "draws", draws))
     return Summary(
         names=variable_names(names, x.shape[2]),
@@ -122,7 +122,7 @@ def summarise(
         ess_tail=ess(x, "tail"),
         rhat=rhat(x),
         stuck=is_stuck(x),
-        n_divergences=as_count(n_divergences, "n_divergences", minimum=0),
+        divergences=as_count(divergences, "divergences", minimum=0),
     )
 
 
