@@ -40,8 +40,7 @@ def derive_lesson(solution: NotebookNode) -> NotebookNode:
         for name in list(cell.get("attachments", {})):
             if notebooks.is_answer(cell) and name not in cell.source:
                 del cell.attachments[name]
-    released = {cell.id: notebooks.fingerprint(cell) for cell in lesson.cells}
-    lesson.metadata.setdefault("course", {})["released"] = released
+    notebooks.record_release(lesson)
     return lesson
 
 

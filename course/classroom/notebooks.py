@@ -180,7 +180,24 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
 
 def fingerprint(cell: NotebookNode) -> str:
     """Return a short digest of a cell's text."""
-    return hashlib.sha256(cell.source.strip().encode("utf-8")).hexdigest()[:12]
+    return _digest(cell.source.strip())
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def record_release(lesson: NotebookNode) -> None:
+    """Note in a lesson what it holds now, so that a learner's work can be told apart later."""
+    lesson.metadata["course"] = {
+        "release": _digest([(cell.id, cell.source, cell.metadata) for cell in lesson.cells]),
+        "released": {cell.id: fingerprint(cell) for cell in lesson.cells},
+    }
+
+
+def release(notebook: NotebookNode) -> str | None:
+    """Return a digest of the lesson that a notebook began as."""
+    return notebook.metadata.get("course", {}).get("release")
 
 
 def released_cells(notebook: NotebookNode) -> dict[str, str]:

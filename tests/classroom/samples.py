@@ -3,6 +3,9 @@
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
+from course import _shipped
+from course.classroom.derive import derive_lesson
+from course.classroom.notebooks import write_notebook
 from course.cli import app
 
 DOUBLE = """def double(x):
@@ -62,3 +65,13 @@ def worked():
 def cell_of(notebook, name):
     (cell,) = [cell for cell in notebook.cells if cell.id == name]
     return cell
+
+
+def ship(folder, monkeypatch, solutions):
+    """Work in a folder, with these notebooks, by name, in the place of the course's own."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(_shipped, "SOLUTIONS", folder / "solutions")
+    monkeypatch.setattr(_shipped, "LESSONS", folder / "lessons")
+    for name, solution in solutions.items():
+        write_notebook(folder / f"solutions/{name}.ipynb", solution)
+        write_notebook(folder / f"lessons/{name}.ipynb", derive_lesson(solution))
