@@ -128,3 +128,18 @@ def build(
         raise CourseError("\n".join(["The lessons are out of step; run `course build`.", *faults]))
     else:
         typer.echo("The lessons are in step with their solutions.")
+
+
+@app.command()
+@_plain_errors()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the pages.")],
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Include the worked answers.")
+    ] = False,
+) -> None:
+    """Write the course as linked web pages, which need no network."""
+    from course.classroom import export as exporter
+
+    for path in exporter.export(folder, solutions):
+        typer.echo(f"Wrote {path}")
