@@ -1,0 +1,74 @@
+"""Estimate a transition matrix from observed states."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from course._inputs import as_count
+from course._types import Array
+from course.markov.chain import MAX_STATES, MarkovChain
+
+
+def count_transitions(observed: Iterable[Any], states: Iterable[Hashable] | None = None) -> Array:
+    """Return how often state i was followed by state j.
+
+    ``observed`` is a sequence of states, or a list of such lists or arrays; a tuple in it is one
+    state. ``states`` gives the order of the rows, by default that of the sorted states seen.
+
+    >>> count_transitions("aabab")
+    array([[1, 2],
+           [1, 0]])
+    """
+    return _tally(observed, states)[0]
+
+
+def fit_chain(
+    observed: Iterable[Any], states: Iterable[Hashable] | None = None, pseudocount: float = 0.0
+) -> MarkovChain:
+    """Return the likeliest chain: P(i, j) = n(i, j) / Σ_k n(i, k).
+
+    The arguments are those of `count_transitions`; ``pseudocount`` is added to every count.
+
+    >>> fit_chain(["dry", "dry", "wet", "dry"]).transition
+    array([[0.5, 0.5],
+           [1. , 0. ]])
+    """
+    if not 0 <= pseudocount < np.inf:
+        raise ValueError(f"pseudocount must be 0 or more, not {pseudocount}.")
+    counts, names = _tally(observed, states)
+    totals = (counts + pseudocount).sum(axis=1, keepdims=True)
+    if not totals.all():
+        raise ValueError(
+            f"Nothing follows state {names[totals.argmin()]!r} in the data, so its row cannot be "
+            "estimated. Give more data, or a pseudocount."
+        )
+    return MarkovChain((counts + pseudocount) / totals, names)
+
+
+def _tally(observed: Iterable[Any], states: Iterable[Hashable] | None) -> tuple[Array, list[Any]]:
+    items = _as_list(observed)
+    if not items:
+        raise ValueError("observed is empty.")
+    several = isinstance(items[0], list | np.ndarray)
+    paths = [_as_list(path) for path in items] if several else [items]
+    seen = set().union(*paths)
+    if any(state is None or state != state for state in seen):
+        raise ValueError("observed has a missing value. Split it there into separate sequences.")
+    try:
+        names = sorted(seen) if states is None else list(states)
+    except TypeError:
+        raise ValueError("These states cannot be sorted: list them in `states`.") from None
+    n = as_count(len(names), "The number of states", 1, MAX_STATES)
+    row = {name: i for i, name in enumerate(names)}
+    if len(row) < n:
+        raise ValueError(f"states must be different names, not {names}.")
+    if unknown := seen - row.keys():
+        raise ValueError(f"observed has {min(unknown, key=str)!r}, which is not among {names}.")
+    indices = [np.array([row[state] for state in path], dtype=np.intp) for path in paths]
+    pairs = np.concatenate([path[:-1] * n + path[1:] for path in indices])
+    return np.bincount(pairs, minlength=n * n).reshape(n, n), names
+
+
+def _as_list(values: Iterable[Any]) -> list[Any]:
+    return values.tolist() if isinstance(values, np.ndarray) else list(values)
