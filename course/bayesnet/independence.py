@@ -1,0 +1,77 @@
+"""What the arrows alone say about independence."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from course.bayesnet.network import BayesNet, Network
+
+
+def open_path(
+    net: BayesNet, x: str | Iterable[str], y: str | Iterable[str], given: str | Iterable[str] = ()
+) -> list[str] | None:
+    """Return a shortest path from x to y that ``given`` leaves open, or None if it blocks them all.
+
+    A path passes a head-to-head node (→ v ←) only if v or a descendant is given, and any other
+    node only if it is not given. Each argument is a name or several. The search meets each node
+    at most twice: once by an arrow's head and once by an arrow's tail.
+
+    >>> from course.examples.networks import coal
+    >>> open_path(coal(), "Y", "H", given="E")
+    ['Y', 'C', 'H']
+    """
+    starts, ends, seen = (_names(net, names) for names in (x, y, given))
+    if shared := (starts.keys() & ends) | (seen.keys() & (starts | ends)):
+        raise ValueError(f"x, y and given must not overlap, but they share {sorted(shared)}.")
+    opens_collider = net.ancestral_set(seen)
+
+    came_from: dict[tuple[str, bool], tuple[str, bool] | None] = {(v, False): None for v in starts}
+    waiting = deque(came_from)
+    while waiting:
+        here = name, by_head = waiting.popleft()
+        if name in ends:
+            path = [here]
+            while before := came_from[path[-1]]:
+                path.append(before)
+            return [name for name, _ in reversed(path)]
+        may_go_up = name in opens_collider if by_head else name not in seen
+        up = [(parent, False) for parent in net.parents[name] if may_go_up]
+        down = [(child, True) for child in net.children[name] if name not in seen]
+        for step in up + down:
+            if step not in came_from:
+                came_from[step] = here
+                waiting.append(step)
+    return None
+
+
+def d_separated(
+    net: BayesNet, x: str | Iterable[str], y: str | Iterable[str], given: str | Iterable[str] = ()
+) -> bool:
+    """Whether ``given`` blocks every path from x to y, so that x ⊥ y | given for any tables.
+
+    >>> from course.examples.networks import coal
+    >>> d_separated(coal(), "Y", "H"), d_separated(coal(), "Y", "H", given=["C"])
+    (True, False)
+    """
+    return open_path(net, x, y, given) is None
+
+
+def markov_blanket(net: Network, name: str) -> set[str]:
+    """Return the variables that share a table with this one, and so shield it from the rest.
+
+    In a Bayesian network they are its parents, its children and its children's other parents;
+    in a Markov network, its neighbours.
+
+    >>> from course.examples.networks import coal
+    >>> sorted(markov_blanket(coal(), "Y"))
+    ['C', 'H']
+    """
+    net.check_variable(name)
+    return {other for scope, _ in net.tables if name in scope for other in scope} - {name}
+
+
+def _names(net: Network, names: str | Iterable[str]) -> dict[str, None]:
+    """One name or several, as a set that keeps its order."""
+    listed = [names] if isinstance(names, str) else list(names)
+    for name in listed:
+        net.check_variable(name)
+    return dict.fromkeys(listed)

@@ -1,0 +1,53 @@
+"""Tables learned from data."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+
+import numpy as np
+
+from course._types import Array
+from course.bayesnet.factor import State, state_index
+from course.bayesnet.network import BayesNet, Node
+
+
+def fit_tables(
+    net: BayesNet, data: Mapping[str, Iterable[State]], pseudocount: float = 1.0
+) -> BayesNet:
+    """Return a network with the graph and states of ``net``, and tables counted from ``data``.
+
+    p(x | pa) = (count(pa, x) + a) / Σ_x' (count(pa, x') + a), where a is the pseudocount.
+
+    ``data`` maps each variable to a column of states (a pandas DataFrame serves). With a = 0 this
+    is maximum likelihood, and a row with no data is uniform. With a > 0 it is the posterior mean
+    under a Dirichlet prior, which calls nothing impossible merely because it was not seen.
+
+    >>> net = BayesNet([Node("coin", ["heads", "tails"], [], [0.5, 0.5])])
+    >>> fit_tables(net, {"coin": ["heads", "heads", "heads"]})["coin"].table
+    array([0.8, 0.2])
+    """
+    if not isinstance(pseudocount, Real) or not 0 <= float(pseudocount) < math.inf:
+        raise ValueError(f"pseudocount must be a finite number, 0 or more, not {pseudocount!r}.")
+    columns = _as_indices(net, data)
+    nodes = []
+    for node in net.nodes:
+        counts = np.full(node.table.shape, float(pseudocount))
+        np.add.at(counts, tuple(columns[name] for name in (*node.parents, node.name)), 1)
+        counts[counts.sum(axis=-1) == 0] = 1
+        table = counts / counts.sum(axis=-1, keepdims=True)
+        nodes.append(Node(node.name, node.states, node.parents, table))
+    return BayesNet(nodes)
+
+
+def _as_indices(net: BayesNet, data: Mapping[str, Iterable[State]]) -> dict[str, Array]:
+    if missing := [name for name in net if name not in data]:
+        raise ValueError(f"data must map each variable to a column of states; it lacks {missing}.")
+    columns = {}
+    for name, states in net.states.items():
+        column = list(data[name])
+        index = {state: state_index(states, state, name) for state in dict.fromkeys(column)}
+        columns[name] = np.array([index[state] for state in column], dtype=int)
+    lengths = {name: len(column) for name, column in columns.items()}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"The columns of data must be equally long, not {lengths}.")
+    return columns
