@@ -1,0 +1,130 @@
+"""One query at a time: enumeration, variable elimination and greedy factoring.
+
+The three multiply the same tables and sum out the same variables. They differ in their *plan*,
+the order of the products and sums (see `plans`), and so in their cost.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import numpy as np
+
+from course.bayesnet.factor import MAX_TABLE_SIZE, Evidence, State
+from course.bayesnet.logtables import LogTable, known_indices, log_tables, multiply
+from course.bayesnet.network import BayesNet, Network
+from course.bayesnet.plans import bucket_plan, factoring_plan, single_product_plan
+from course.bayesnet.posterior import ImpossibleEvidence, Posterior
+from course.bayesnet.query import answer, carry_out, without_barren
+
+
+def enumeration(
+    net: Network, query: str, evidence: Evidence | None = None, *, max_size: int = MAX_TABLE_SIZE
+) -> Posterior:
+    """Return p(query | e) ∝ Σ_hidden Π_k φ_k, by listing every assignment that agrees with e.
+
+    >>> from course.examples.networks import asia
+    >>> enumeration(asia(), "tub", {"asia": "yes", "dysp": "yes"})
+    Posterior of tub: yes 0.08775, no 0.9122
+    """
+    return answer(
+        net, query, evidence, partial(single_product_plan, max_size=max_size), prune=False
+    )
+
+
+def variable_elimination(
+    net: Network,
+    query: str,
+    evidence: Evidence | None = None,
+    *,
+    order: Iterable[str] | None = None,
+    max_size: int = MAX_TABLE_SIZE,
+) -> Posterior:
+    """Return p(query | e), summing out one variable at a time: ψ = Σ_x Π_{φ that hold x} φ.
+
+    Tables that cannot affect the answer are pruned first. ``order`` is by default chosen by
+    minimum fill-in. A table of more than ``max_size`` entries is refused before any is built.
+
+    >>> from course.examples.networks import asia
+    >>> variable_elimination(asia(), "lung", {"asia": "yes", "dysp": "yes"})
+    Posterior of lung: yes 0.09953, no 0.9005
+    """
+    return answer(net, query, evidence, partial(bucket_plan, order=order, max_size=max_size))
+
+
+def symbolic_inference(
+    net: Network, query: str, evidence: Evidence | None = None, *, max_size: int = MAX_TABLE_SIZE
+) -> Posterior:
+    """Return p(query | e) by symbolic probabilistic inference: choose products, not variables.
+
+    It multiplies the cheapest pair of tables, sums out whatever no other table holds, and repeats.
+
+    >>> from course.examples.networks import asia
+    >>> symbolic_inference(asia(), "bronc", {"asia": "yes", "dysp": "yes"})
+    Posterior of bronc: yes 0.8114, no 0.1886
+    """
+    return answer(net, query, evidence, partial(factoring_plan, max_size=max_size))
+
+
+def log_probability_of_evidence(
+    net: Network, evidence: Evidence | None, *, max_size: int = MAX_TABLE_SIZE
+) -> float:
+    """Return log Pr(e), by summing out every variable. It is -inf if e is impossible."""
+    observed = net.evidence_indices(evidence)
+    log_weight = _log_total(net, observed, max_size)
+    if isinstance(net, BayesNet) or log_weight == -np.inf:
+        return log_weight
+    return log_weight - log_normaliser(net, max_size=max_size)
+
+
+def probability_of_evidence(
+    net: Network, evidence: Evidence | None, *, max_size: int = MAX_TABLE_SIZE
+) -> float:
+    """Return Pr(e). Below 1e-308 it underflows: use `log_probability_of_evidence` there.
+
+    >>> from course.examples.networks import asia
+    >>> round(probability_of_evidence(asia(), {"asia": "yes", "dysp": "yes"}), 9)
+    0.004501375
+    """
+    return float(np.exp(log_probability_of_evidence(net, evidence, max_size=max_size)))
+
+
+def log_normaliser(net: Network, *, max_size: int = MAX_TABLE_SIZE) -> float:
+    """Return log Z, where Z = Σ_x Π_k φ_k(x). In a Bayesian network Z is 1."""
+    return _log_total(net, {}, max_size)
+
+
+def most_probable_explanation(
+    net: Network, evidence: Evidence | None = None, *, max_size: int = MAX_TABLE_SIZE
+) -> tuple[dict[str, State], float]:
+    """Return the likeliest joint state x of all the unobserved variables, and log p(x, e).
+
+    This is elimination with max in place of sum. Each step notes its variable's best state for
+    every state of the others, and the notes are read in reverse, as in Viterbi's algorithm.
+
+    >>> from course.examples.networks import asia
+    >>> best, log_prob = most_probable_explanation(asia(), {"xray": "yes", "dysp": "yes"})
+    >>> sorted(name for name, state in best.items() if state == "yes")
+    ['bronc', 'either', 'lung', 'smoke']
+    """
+    observed = net.evidence_indices(evidence)
+    index = known_indices(net, observed)
+    tables = dict(enumerate(log_tables(net.tables, index)))
+    plan = bucket_plan(net, [t.variables for t in tables.values()], (), max_size=max_size)
+    notes = []
+    for number, (inputs, summed, kept) in enumerate(plan, start=len(tables)):
+        product = multiply([tables.pop(i) for i in inputs], summed + kept)
+        tables[number] = LogTable(kept, product.max(axis=0))
+        notes.append((summed[0], kept, product.argmax(axis=0)))
+    log_weight = float(multiply(tables.values(), ()))
+    if log_weight == -np.inf:
+        raise ImpossibleEvidence.of(evidence)
+    for variable, kept, best in reversed(notes):
+        index[variable] = best[tuple(index[v] for v in kept)]
+    assignment = {v: states[index[v]] for v, states in net.states.items() if v not in observed}
+    return assignment, log_weight - log_normaliser(net, max_size=max_size)
+
+
+def _log_total(net: Network, observed: Mapping[str, int], max_size: int) -> float:
+    tables = log_tables(without_barren(net, observed), known_indices(net, observed))
+    plan = bucket_plan(net, [table.variables for table in tables], (), max_size=max_size)
+    return float(multiply(carry_out(plan, tables), ()))

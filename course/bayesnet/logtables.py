@@ -1,0 +1,83 @@
+"""The arithmetic of exact inference, done on logarithms so that nothing underflows.
+
+A product of tables is a sum of their logs, and a probability of 0 is -inf.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from course._types import Array
+from course.bayesnet.factor import Factor, aligned
+from course.bayesnet.network import Network
+
+
+class LogTable(NamedTuple):
+    """The logs of a factor's entries, with an axis for each variable."""
+
+    variables: tuple[str, ...]
+    values: Array
+
+    def factor(self, net: Network) -> Factor:
+        """Return the table as plain numbers, with the network's names for the states."""
+        return Factor({v: net.states[v] for v in self.variables}, np.exp(self.values))
+
+
+def known_indices(net: Network, observed: Mapping[str, int]) -> dict[str, int]:
+    """Add to the observed variables those with a single state, which need no axis either."""
+    return {v: 0 for v, states in net.states.items() if len(states) == 1} | dict(observed)
+
+
+def table_size(net: Network, variables: Iterable[str]) -> int:
+    """Return the number of entries in a table on these variables."""
+    return math.prod([len(net.states[v]) for v in variables])
+
+
+@np.errstate(divide="ignore")
+def log_tables(
+    tables: Iterable[tuple[tuple[str, ...], Array]], known: Mapping[str, int]
+) -> list[LogTable]:
+    """Keep the entries that agree with the known states, and take their logs."""
+    result = []
+    for variables, values in tables:
+        if not known.keys().isdisjoint(variables):
+            values = values[tuple([known.get(v, slice(None)) for v in variables])]
+            variables = tuple([v for v in variables if v not in known])
+        result.append(LogTable(variables, np.log(values)))
+    return result
+
+
+def multiply(tables: Iterable[LogTable], onto: tuple[str, ...]) -> Array:
+    """Return the log of the tables' product, with its axes in the order ``onto``."""
+    total = None
+    for variables, values in tables:
+        term = values if variables == onto else aligned(values, variables, onto)
+        total = term if total is None else np.add(total, term, order="C")
+    return np.zeros(()) if total is None else total
+
+
+def condition(logs: Array) -> tuple[Array, Array]:
+    """Split log φ(x, y), with x on the first axis, into p(x | y) and log Σ_x φ(x, y).
+
+    Each column's largest entry is taken out before exponentiating, so that it becomes 1.
+    A column of zeros (all -inf) gives zeros and -inf.
+
+    >>> condition(np.array([-2000, -2000 + np.log(3)]))[0].round(2)
+    array([0.25, 0.75])
+    """
+    peak = np.maximum.reduce(logs, initial=-1e300)
+    shares = logs - peak
+    np.exp(shares, out=shares)
+    totals = np.add.reduce(shares)
+    divisors = np.maximum(totals, 1.0)
+    shares /= divisors
+    return shares, np.log(divisors) + np.where(totals, peak, -np.inf)
+
+
+def sum_onto(tables: Sequence[LogTable], kept: tuple[str, ...]) -> LogTable:
+    """Multiply the tables, and sum out every variable but those ``kept``."""
+    summed = dict.fromkeys(v for table in tables for v in table.variables if v not in kept)
+    product = multiply(tables, (*summed, *kept))
+    return LogTable(kept, condition(product.reshape(-1, *product.shape[len(summed) :]))[1])
