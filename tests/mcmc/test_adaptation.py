@@ -58,4 +58,4 @@ def test_tuning_finds_the_covariance_and_stops_with_burn_in():
     np.testing.assert_allclose(covariance, 2.25 * np.array([[1, 0.9], [0.9, 1]]), rtol=0.15)
     moves = (long.stats["proposed"] - long.path[:, :-1]).reshape(-1, 2)
     np.testing.assert_allclose(np.cov(moves.T), long.tuning["step_size"] ** 2 * covariance, 0.03)
-    assert long.acceptance_rate == pytest.approx(0.337, abs=0.05)
+    assert long.acceptance_rate == pytest.approx(0.234, abs=0.05)
