@@ -185,5 +185,5 @@ def _without(scopes: list[Scope], known: Mapping[str, int]) -> list[Scope]:
 
 
 def _sum_onto(table: Array, variables: Scope, kept: Scope) -> Array:
-    """Sum plain probabilities onto ``kept``, which must be in the same order as ``variables``."""
-    return np.add.reduce(table, tuple([i for i, v in enumerate(variables) if v not in kept]))
+    """Sum a table of plain probabilities onto the variables ``kept``."""
+    return np.einsum(table, list(range(len(variables))), [variables.index(v) for v in kept])

@@ -75,7 +75,7 @@ def bucket_plan(
 def factoring_plan(
     net: Network, scopes: list[Scope], target: Scope, *, max_size: int
 ) -> list[Product]:
-    """Greedy factoring: always take the product that most shrinks the tables' total size.
+    """Greedy factoring: always take the product whose result is smallest beside its inputs.
 
     A variable is summed out as soon as a single table holds it.
     """
@@ -84,13 +84,13 @@ def factoring_plan(
     for number, scope in enumerate(scopes):
         for v in scope:
             holders[v][number] = None
-    offers: list[tuple[int, int, Product]] = []
+    offers: list[tuple[float, int, Product]] = []
 
     def offer(*inputs: int) -> None:
         union = dict.fromkeys(v for i in inputs for v in scopes[i])
         summed = [v for v in union if v not in target and all(i in inputs for i in holders[v])]
         kept = tuple(v for v in union if v not in summed)
-        growth = table_size(net, kept) - sum(table_size(net, scopes[i]) for i in inputs)
+        growth = table_size(net, kept) / sum(table_size(net, scopes[i]) for i in inputs)
         if len(inputs) == 2 or summed:
             step = Product(sorted(inputs), tuple(summed), kept)
             heapq.heappush(offers, (growth, table_size(net, union), step))
