@@ -1,0 +1,77 @@
+"""A matplotlib figure that redraws only what moves."""
+
+import io
+import zlib
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from course.plots.style import STYLE
+
+_BACKGROUNDS_KEPT = 16
+
+
+def panels(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (9, 3.3), **options: Any
+) -> tuple[Figure, Any]:
+    """Like ``plt.subplots``, for a figure that pyplot neither shows nor keeps."""
+    with mpl.rc_context(STYLE):
+        figure = Figure(figsize=size)
+        FigureCanvasAgg(figure)
+        return figure, figure.subplots(rows, columns, **options)
+
+
+def compact(png: bytes) -> bytes:
+    """Pack a frame, which was encoded for speed, tightly enough to store in a notebook."""
+    file = io.BytesIO()
+    Image.open(io.BytesIO(png)).save(file, "png")
+    return file.getvalue()
+
+
+class LiveFigure:
+    """Paints the moving artists over a saved picture of everything else.
+
+    Axes, ticks and text are most of the cost of a figure. They are drawn once for each scene
+    and set of axis limits, and the layout is worked out only the first time.
+    """
+
+    def __init__(self, figure: Figure, moving: Iterable[Artist]) -> None:
+        self.figure = figure
+        self.moving = sorted(moving, key=lambda artist: artist.get_zorder())
+        self._canvas = FigureCanvasAgg(figure)
+        self._backgrounds: dict[Hashable, Any] = {}
+
+    def png(self, scene: Hashable = None) -> bytes:
+        """Return the present picture. Name a new ``scene`` when a still artist has changed."""
+        key = scene, tuple(tuple(axes.viewLim.extents) for axes in self.figure.axes)
+        if key in self._backgrounds:
+            self._canvas.restore_region(self._backgrounds[key])
+        else:
+            if len(self._backgrounds) == _BACKGROUNDS_KEPT:
+                del self._backgrounds[next(iter(self._backgrounds))]
+            self._backgrounds[key] = self._draw_background()
+        for artist in self.moving:
+            self.figure.draw_artist(artist)
+        file = io.BytesIO()
+        picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        picture.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
+        return file.getvalue()
+
+    def _draw_background(self) -> Any:
+        shown = [artist for artist in self.moving if artist.get_visible()]
+        with mpl.rc_context(STYLE):
+            if layout := self.figure.get_layout_engine():
+                layout.execute(self.figure)
+                self.figure.set_layout_engine("none")
+            for artist in shown:
+                artist.set_visible(False)
+            self._canvas.draw()
+        for artist in shown:
+            artist.set_visible(True)
+        return self._canvas.copy_from_bbox(self.figure.bbox)
