@@ -39,22 +39,23 @@ class Scaled:
     def decode(self, values: Array) -> Array:
         return values
 
-    def from_logs(self, logs: Array) -> tuple[Array, Array | float]:
+    def from_logs(self, logs: Array) -> tuple[Array, Array]:
         """Convert in place, taking out a factor so that the largest is 1. Also its log."""
         shift = logs.max(axis=0)
         logs -= np.maximum(shift, _LOWEST)
         return np.exp(logs, out=logs), shift
 
     def total(self, values: Array) -> Array:
-        return values.sum(axis=0)
+        return np.add.reduce(values)
 
     def divide(self, values: Array, total: Array) -> Array:
-        return values * (1 / np.maximum(total, _TINY))
+        """In place."""
+        return np.divide(values, np.maximum(total, _TINY), out=values)
 
     def move(self, message: Array, transition: Array) -> Array:
         """sum_i message(i) A(i, j). A third axis on A gives each column its own matrix."""
         if transition.ndim == 2:
-            return transition.T @ message
+            return transition.T.dot(message.reshape(len(message), -1)).reshape(message.shape)
         return np.einsum("ik,ijk->jk", message, transition)
 
     def inner(self, left: Array, right: Array) -> Array:
@@ -74,17 +75,18 @@ class MaxPlus:
     def to_logs(self, values: Array) -> Array:
         return values
 
-    def from_logs(self, logs: Array) -> tuple[Array, Array | float]:
-        return logs, 0.0
+    def from_logs(self, logs: Array) -> tuple[Array, Array]:
+        return logs, np.zeros(logs.shape[1:])
 
     def total(self, values: Array) -> Array:
-        return values.max(axis=0)
+        return np.maximum.reduce(values)
 
     def divide(self, values: Array, total: Array) -> Array:
-        return values - np.maximum(total, _LOWEST)
+        return np.subtract(values, np.maximum(total, _LOWEST), out=values)
 
     def move(self, message: Array, transition: Array) -> Array:
-        return self.total(message[:, None] + np.atleast_3d(transition))
+        spare_axes = (1,) * (message.ndim + 1 - transition.ndim)
+        return self.total(message[:, None] + transition.reshape(transition.shape + spare_axes))
 
     def inner(self, left: Array, right: Array) -> Array:
         return np.array([self.total((row + right).T) for row in left])
@@ -94,14 +96,14 @@ class Logs(MaxPlus):
     """Log probabilities, added by log-sum-exp. No state is ever too unlikely to recover."""
 
     def total(self, values: Array) -> Array:
-        largest = values.max(axis=0)
-        ratios = self.divide(values, largest)
+        largest = super().total(values)
+        ratios = values - np.maximum(largest, _LOWEST)
         np.maximum(ratios, _SAFE_LOG, out=ratios)  # beside a 1 these are nothing, but slow exp()
         return largest + np.log(np.exp(ratios, out=ratios).sum(axis=0))
 
     def move(self, message: Array, transition: Array) -> Array:
         if transition.ndim == 2 and _least(message) + _least(transition) > _SAFE_LOG:
-            return log(np.exp(transition).T @ np.exp(message))  # no product can underflow
+            return log(Scaled().move(np.exp(message), np.exp(transition)))  # nothing can underflow
         return super().move(message, transition)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from course._inputs import as_distributions, as_floats
 from course._types import Array
-from course.hmm.arithmetic import log
+from course.hmm.arithmetic import Arithmetic, log
 from course.hmm.sequences import as_names, require, to_indices, to_names, to_numbers
 from course.sampling import sample_discrete
 
@@ -50,6 +50,11 @@ class Emission(ABC):
     @abstractmethod
     def draw_posterior(self, values: Array, weights: Array, rng: np.random.Generator) -> Emission:
         """Draw parameters given the states, under a weak conjugate prior set by this emission."""
+
+    def weigh(self, values: Array, arithmetic: Arithmetic, out: Array) -> Array:
+        """Put `log_prob` in ``out``, in the given arithmetic; return the log factors taken out."""
+        out[:], shift = arithmetic.from_logs(self.log_prob(values))
+        return shift
 
     def is_collapsed(self, values: Array) -> bool:
         """Whether a state has shrunk on to a single value, where the density has no maximum."""
@@ -102,6 +107,11 @@ class Categorical(Emission):
 
     def log_prob(self, values: Array) -> Array:
         return log(self.matrix).take(values, axis=1)
+
+    def weigh(self, values: Array, arithmetic: Arithmetic, out: Array) -> Array:
+        table, shift = arithmetic.from_logs(log(self.matrix))  # once a symbol, not once a step
+        table.take(values, axis=1, out=out, mode="clip")  # the default mode would copy
+        return shift.take(values)
 
     def sample(self, states: Array, rng: np.random.Generator) -> Array:
         drawn = np.empty_like(states)

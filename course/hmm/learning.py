@@ -62,11 +62,10 @@ def e_step(model: HMM, data: Sequences) -> tuple[Counts, float]:
     moves, weights, log_likelihood = np.zeros((n, n)), np.empty((n, len(data.values))), 0.0
     for index, real in data.batches(n):
         passes = Passes(model, data, (index, real)).possible()
-        gamma, revision = passes.smoothed()
         positions = index[real]
-        for row, state_gamma in zip(weights, gamma):
+        for row, state_gamma in zip(weights, passes.smooth()):
             row[positions] = state_gamma[real]
-        moves += passes.expected_moves(revision)
+        moves += passes.expected_moves()
         log_likelihood += passes.log_likelihood()
     return Counts(weights[:, data.starts].sum(axis=1), moves, weights), log_likelihood
 

@@ -68,7 +68,7 @@ class HMM:
         """log p(y) by the forward recursion, summed if ``obs`` is a list of sequences."""
         data = self.read(obs)
         batches = data.batches(self.n_states)
-        return sum(Passes(self, data, batch).log_likelihood() for batch in batches)
+        return sum(Passes(self, data, batch, keep=False).log_likelihood() for batch in batches)
 
     def filter(self, obs: Any) -> Array:
         """p(z_t | observations up to t), as (time, state)."""
@@ -77,7 +77,7 @@ class HMM:
 
     def smooth(self, obs: Any) -> Array:
         """gamma_t = p(z_t | all the observations), as (time, state)."""
-        return self._passes(obs).possible().smoothed()[0][..., 0].T
+        return self._passes(obs).possible().smooth()[..., 0].copy().T
 
     def predict(self, obs: Any, values: Any = None) -> Array:
         """The probability (or density) of each of ``values`` as the next observation.

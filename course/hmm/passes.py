@@ -19,7 +19,8 @@ class Passes:
     """Runs the forward pass when made. Arrays are (state, time, sequence).
 
     ``batch`` is one item of `Sequences.batches`. A step of padding has weight 1 in every state,
-    like a day on which nobody looked, and so changes no answer.
+    like a day on which nobody looked, and so changes no answer. With ``keep=False`` no messages
+    are stored, and only the likelihood can be had.
     """
 
     def __init__(
@@ -28,17 +29,26 @@ class Passes:
         data: Sequences,
         batch: tuple[Array, Array],
         arithmetic: Arithmetic | None = None,
+        keep: bool = True,
     ) -> None:
         self.data, (self.index, self.real) = data, batch
         self.arithmetic = arithmetic = arithmetic or for_sums(model.transition)
         self.transition = arithmetic.encode(model.transition)
-        log_weights = model.emission.log_prob(data.values[self.index])
-        log_weights[:, ~self.real] = 0
-        log_weights[:, 0] += log(model.initial)[:, None]
-        self.weights, shift = arithmetic.from_logs(log_weights)
-        self.predicted, log_scales = sweep(self.weights, self.transition, arithmetic)
+        values = data.values.take(self.index)
+        # One allocation, which the allocator reuses; fetching several afresh doubles the time.
+        self.weights, self.predicted, self.ahead, self._scratch = np.empty(
+            (4, model.n_states, *values.shape)
+        )
+        shift = model.emission.weigh(values, arithmetic, self.weights)
+        if not self.real[-1].all():
+            self.weights[:, ~self.real], shift[~self.real] = arithmetic.encode(np.ones(())), 0
+        first = model.emission.log_prob(values[0]) + log(model.initial)[:, None]
+        self.weights[:, 0], shift[0] = arithmetic.from_logs(first)
+        self.scales = sweep(
+            self.weights, self.transition, arithmetic, self.predicted if keep else None
+        )
         #: log p(y_t | the observations before it), as (time, sequence).
-        self.log_steps = log_scales + shift
+        self.log_steps = np.add(shift, arithmetic.to_logs(self.scales), out=shift)
 
     def log_likelihood(self) -> float:
         return float(self.log_steps.sum())
@@ -56,34 +66,34 @@ class Passes:
     def filtered(self) -> Array:
         """alpha_t(i), rescaled to a total of 1 at each step."""
         joint = self.arithmetic.times(self.predicted, self.weights)
-        return self.arithmetic.divide(joint, self.arithmetic.total(joint))
+        return self.arithmetic.divide(joint, self.scales)
 
-    def backward(self) -> Array:
-        """beta_t(i), rescaled: the same sweep, with time and A reversed."""
-        return sweep(self.weights[:, ::-1], self.transition.T, self.arithmetic)[0][:, ::-1]
+    def smooth(self) -> Array:
+        """gamma_t(i), as probabilities. The backward pass is the same sweep, time and A reversed.
 
-    def smoothed(self) -> tuple[Array, Array]:
-        """gamma_t(i) as probabilities, and the factor by which y_t onwards revise a prediction.
-
-        gamma_t(i) = predicted_t(i) revision_t(i), revision_t(i) proportional to w_t(i) beta_t(i)
+        gamma_t(i) = predicted_t(i) ahead_t(i) / total_t,  where ahead_t(i) = w_t(i) beta_t(i)
         """
         arithmetic = self.arithmetic
-        ahead = arithmetic.times(self.weights, self.backward())
-        revision = arithmetic.divide(
-            ahead, arithmetic.total(arithmetic.times(self.predicted, ahead))
-        )
-        return arithmetic.decode(arithmetic.times(self.predicted, revision)), revision
+        beta = self.ahead
+        sweep(self.weights[:, ::-1], self.transition.T, arithmetic, beta[:, ::-1])
+        arithmetic.times(self.weights, beta, out=self.ahead)
+        gamma = arithmetic.times(self.predicted, self.ahead, out=self._scratch)
+        self.totals = arithmetic.total(gamma)
+        return arithmetic.decode(arithmetic.divide(gamma, self.totals))
 
-    def expected_moves(self, revision: Array) -> Array:
-        """sum_t xi_t(i, j), where xi_t(i, j) = filtered_t(i) A(i, j) revision_{t+1}(j)."""
-        arithmetic, n_states = self.arithmetic, len(revision)
+    def expected_moves(self) -> Array:
+        """sum_t xi_t(i, j), after `smooth`, whose result it overwrites.
+
+        xi_t(i, j) = filtered_t(i) A(i, j) ahead_{t+1}(j) / total_{t+1}
+        """
+        arithmetic, n = self.arithmetic, len(self.transition)
         if len(self.real) == 1:
-            return np.zeros((n_states, n_states))
-        before = self.filtered()[:, :-1]
-        before[:, ~self.real[1:]] = arithmetic.encode(np.zeros(()))
-        pairs = arithmetic.inner(
-            before.reshape(n_states, -1), revision[:, 1:].reshape(n_states, -1)
-        )
+            return np.zeros((n, n))
+        divisors = arithmetic.times(self.scales[:-1], self.totals[1:])
+        divisors[~self.real[1:]] = np.inf  # a move into padding counts for nothing
+        before = arithmetic.times(self.predicted, self.weights, out=self._scratch)[:, :-1]
+        before = arithmetic.divide(before, divisors).reshape(n, -1)
+        pairs = arithmetic.inner(before, self.ahead[:, 1:].reshape(n, -1))
         return arithmetic.decode(arithmetic.times(pairs, self.transition))
 
     def draw_paths(self, n_paths: int, rng: np.random.Generator) -> Array:

@@ -25,7 +25,7 @@ def recurse(
     observations before it, and the c_t multiply to the likelihood. With time and A reversed it
     is the backward algorithm. With max in place of sum it is Viterbi's.
 
-    A message is (state, column). Each column is a sequence of its own.
+    A message is (state, column, ...). Each column is a sequence of its own.
 
     >>> from course.hmm.arithmetic import Scaled
     >>> start, umbrella = np.array([[0.5], [0.5]]), np.array([[0.9], [0.2]])
@@ -40,41 +40,48 @@ def recurse(
         yield message, scale
 
 
-def sweep(weights: Array, transition: Array, arithmetic: Arithmetic) -> tuple[Array, Array]:
+def sweep(weights: Array, transition: Array, arithmetic: Arithmetic, out: Array | None) -> Array:
     """Run `recurse` over (state, time, sequence) weights, starting from a message of ones.
 
-    Returns the message that arrives at each step, and each step's log scale. A loop over a long
-    sequence is slow in Python, so it is cut into blocks that run side by side as columns.
+    Returns each step's scale, and puts the message that arrives at each step in ``out``. A loop
+    over a long sequence is slow in Python, so it is cut into blocks that run side by side.
     """
     n_states, length, n_sequences = weights.shape
     start = arithmetic.encode(np.ones((n_states, n_sequences)))
     if length < _SHORTEST_FOR_BLOCKS or n_states**3 * n_sequences > _MOST_WORK_FOR_BLOCKS:
-        return _record(start, weights, repeat(transition), arithmetic)
+        return _record(start, weights, repeat(transition), arithmetic, out)
 
     size = isqrt(length // 2)
-    blocks = np.pad(weights, [(0, 0), (0, -length % size), (0, 0)], mode="edge")
-    blocks = blocks.reshape(n_states, -1, size, n_sequences).swapaxes(1, 2)
-    blocks = np.ascontiguousarray(blocks).reshape(n_states, size, -1)
+    times = np.arange(size)[:, None] + np.arange(0, length, size)  # (step in block, block)
+    blocks = weights.take(times, axis=1, mode="clip").reshape(n_states, size, -1)
     entries = _entry_messages(start, blocks, transition, arithmetic)
-    messages, log_scales = _record(entries, blocks, repeat(transition), arithmetic)
+    messages = None if out is None else blocks  # each weight is replaced once it has been used
+    scales = _record(entries, blocks, repeat(transition), arithmetic, messages)
 
     def rejoin(cut: Array) -> Array:
         in_order = cut.reshape(len(cut), size, -1, n_sequences).swapaxes(1, 2)
         return in_order.reshape(len(cut), -1, n_sequences)[:, :length]
 
-    return rejoin(messages), rejoin(log_scales[None])[0]
+    if out is not None:
+        out[:] = rejoin(blocks)
+    return rejoin(scales[None])[0]
 
 
 def _record(
-    start: Array, weights: Array, transitions: Iterable[Array], arithmetic: Arithmetic
-) -> tuple[Array, Array]:
-    """Keep what `recurse` yields."""
-    messages, scales = np.empty(weights.shape), np.empty(weights.shape[1:])
-    arriving = start
+    start: Array,
+    weights: Array,
+    transitions: Iterable[Array],
+    arithmetic: Arithmetic,
+    out: Array | None,
+) -> Array:
+    """Collect what `recurse` yields: the arriving messages in ``out``, and the scales."""
+    arriving, scales = start, np.empty(weights.shape[1:])
     steps = recurse(start, weights.swapaxes(0, 1), transitions, arithmetic)
     for t, (leaving, scale) in enumerate(steps):
-        messages[:, t], scales[t], arriving = arriving, scale, leaving
-    return messages, arithmetic.to_logs(scales)
+        if out is not None:
+            out[:, t] = arriving
+        arriving, scales[t] = leaving, scale
+    return scales
 
 
 def _entry_messages(
@@ -87,16 +94,17 @@ def _entry_messages(
     messages as the rows of its transition matrix, and the same recursion joins the blocks up.
     """
     (n_states, _, n_columns), n_sequences = blocks.shape, start.shape[1]
-    each_state = np.repeat(arithmetic.encode(np.eye(n_states)), n_columns, axis=1)
-    weights = (np.tile(weight, n_states) for weight in blocks.swapaxes(0, 1))
-    log_weights = np.zeros(n_states * n_columns)
+    each_state = arithmetic.encode(np.eye(n_states))[..., None]
+    weights = blocks.swapaxes(0, 1)[:, :, None]
+    log_weights = np.zeros((n_states, n_columns))
     for message, scale in recurse(each_state, weights, repeat(transition), arithmetic):
         log_weights += arithmetic.to_logs(scale)
         leaving = message
 
     block_weights, _ = arithmetic.from_logs(log_weights.reshape(n_states, -1, n_sequences))
     block_transitions = leaving.reshape(n_states, n_states, -1, n_sequences).transpose(2, 1, 0, 3)
-    entries, _ = _record(start, block_weights, block_transitions, arithmetic)
+    entries = np.empty(block_weights.shape)
+    _record(start, block_weights, block_transitions, arithmetic, entries)
     return entries.reshape(n_states, n_columns)
 
 

@@ -12,7 +12,7 @@ from course._types import Array
 #: The most states x observations that one call takes.
 MAX_CELLS = 50_000_000
 #: Sequences go through the recursion together, up to about this many states x observations.
-_BATCH_CELLS = 250_000
+_BATCH_CELLS = 500_000
 
 
 class BadValue(ValueError):
@@ -52,6 +52,8 @@ def to_indices(values: Array, count: int, names: tuple[Any, ...] | None) -> Arra
         found = np.array([index.get(value, -1) for value in values.tolist()])
         require(found >= 0, f"is not one of {list(names)}")
         return found
+    if values.dtype == np.intp and values.min() >= 0 and values.max() < count:
+        return values
     numbers = to_numbers(values)
     valid = (numbers >= 0) & (numbers < count) & (numbers == np.floor(numbers))
     require(valid, f"is not a whole number from 0 to {count - 1}")
@@ -95,7 +97,9 @@ class Sequences:
             room = max(_BATCH_CELLS // (n_states * longest), 64)
             chosen = order[:room][2 * self.lengths[order[:room]] >= longest]
             time, lengths = np.arange(longest)[:, None], self.lengths[chosen]
-            yield self.starts[chosen] + np.minimum(time, lengths - 1), time < lengths
+            index = np.minimum(time, lengths - 1)
+            index += self.starts[chosen]
+            yield index, time < lengths
             order = order[len(chosen) :]
 
 
@@ -117,7 +121,7 @@ def read(
     several = np.ndim(next(iter(given))) > 0
     try:
         parts = list(given) if several else [given]
-        lengths = np.array([len(part) for part in parts])
+        lengths = np.fromiter(map(len, parts), np.intp)
         values = np.concatenate(parts)
     except (TypeError, ValueError):
         values = np.empty(())
