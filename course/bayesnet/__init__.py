@@ -11,6 +11,7 @@ from course.bayesnet.elimination import (
     variable_elimination,
 )
 from course.bayesnet.factor import Factor, TableTooLarge
+from course.bayesnet.gibbs import blanket_conditional, gibbs_chains, gibbs_sampling
 from course.bayesnet.independence import d_separated, markov_blanket, open_path
 from course.bayesnet.junction import JunctionTree
 from course.bayesnet.learning import fit_tables
@@ -24,10 +25,19 @@ from course.bayesnet.ordering import (
 )
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
 from course.bayesnet.propagation import loopy_propagation, polytree_propagation
+from course.bayesnet.search import Bounds, best_first_search
+from course.bayesnet.simulation import (
+    SampledPosterior,
+    forward_sample,
+    likelihood_weighting,
+    rejection_sampling,
+    weighted_sample,
+)
 from course.bayesnet.trace import elimination_trace, factoring_trace
 
 __all__ = [
     "BayesNet",
+    "Bounds",
     "Factor",
     "ImpossibleEvidence",
     "JunctionTree",
@@ -35,13 +45,20 @@ __all__ = [
     "Network",
     "Node",
     "Posterior",
+    "SampledPosterior",
     "TableTooLarge",
     "as_graph",
+    "best_first_search",
+    "blanket_conditional",
     "d_separated",
     "elimination_trace",
     "enumeration",
     "factoring_trace",
     "fit_tables",
+    "forward_sample",
+    "gibbs_chains",
+    "gibbs_sampling",
+    "likelihood_weighting",
     "log_normaliser",
     "log_probability_of_evidence",
     "loopy_propagation",
@@ -54,8 +71,10 @@ __all__ = [
     "polytree_propagation",
     "probability_of_evidence",
     "read_bif",
+    "rejection_sampling",
     "symbolic_inference",
     "triangulate",
     "variable_elimination",
+    "weighted_sample",
     "write_bif",
 ]
