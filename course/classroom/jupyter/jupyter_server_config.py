@@ -1,15 +1,14 @@
-"""JupyterLab's settings under ``course start``. Options on the command line override them."""
+"""JupyterLab's settings under ``course start``. Options on the command line override them.
 
-from pathlib import Path
-
-from course.classroom.lab import keep_still_pictures
+Those of the page are in ``labconfig``: chiefly styles that make slides legible on a projector, and
+keys that turn them. jupyterlab-deck's own keys wait for a focus that JupyterLab gives to the cell,
+and a cell off the screen must count as visible, or it would lose that focus.
+"""
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821  (Jupyter supplies it)
 c.ServerApp.ip = "127.0.0.1"
 c.ServerApp.allow_root = True
-c.ServerApp.static_custom_path = [str(Path(__file__).with_name("custom"))]
-c.ContentsManager.pre_save_hook = keep_still_pictures
-c.LabApp.custom_css = True
+c.ContentsManager.pre_save_hook = "course.classroom.lab.keep_still_pictures"
 c.LabApp.default_url = "/lab/tree/00_start_here.ipynb"
 
 # Each of these would otherwise reach for the network.
