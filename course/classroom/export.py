@@ -55,8 +55,10 @@ def export(folder: Path, with_solutions: bool = False) -> Iterator[Path]:
     )
     chain = [None, *pages, None]
     for lesson, previous, page, following in zip(lessons.values(), chain, pages, chain[2:]):
-        for cell in filter(notebooks.is_answer, lesson.cells):
-            cell.source = worked_answer(cell)
+        for cell in lesson.cells:
+            cell.metadata.setdefault("alt", "A figure, described in the text beside it.")
+            if notebooks.is_answer(cell):
+                cell.source = worked_answer(cell)
         body, _ = exporter.from_notebook_node(lesson)
         body = re.sub(r'(<a href="[\w.-]+)\.ipynb(?=["#])', r"\1.html", body)
         yield write(page, body=body, previous=previous, following=following)
