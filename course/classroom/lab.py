@@ -1,4 +1,10 @@
-"""Opening JupyterLab on a learner's folder. Its settings are in the folder ``jupyter``."""
+"""Opening JupyterLab on a learner's folder.
+
+The settings are in the folder ``jupyter``, and options on the command line override them. The
+server's turn off all that would reach for the network. The page's, in ``labconfig``, make slides
+legible and give them keys: jupyterlab-deck's own keys expect the focus on the notebook, but
+JupyterLab keeps it on a cell, which must count as visible even when it has left the screen.
+"""
 
 import os
 import sys
