@@ -61,6 +61,25 @@ def start(
 
 @app.command()
 @_plain_errors()
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Notebooks or folders; by default my-course."),
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=1, help="Seconds allowed for a cell.")] = 60,
+) -> None:
+    """Run your saved answers, and show your progress and what to do next."""
+    from course.classroom.grading import console, progress
+    from course.classroom.workspace import learner_folder
+    from course.progress import ProgressBar
+
+    bar = ProgressBar("Checking")
+    standings, remarks = progress.check_own(paths or [learner_folder(None)], timeout, bar)
+    console.show([*remarks, *console.standing_lines(standings)])
+
+
+@app.command()
+@_plain_errors()
 def solution(
     lesson: Annotated[str, typer.Argument(metavar="NN", help="The lesson's number.")],
     exercise: Annotated[str | None, typer.Argument(help="An exercise's number or name.")] = None,
@@ -128,6 +147,77 @@ def build(
         raise CourseError("\n".join(["The lessons are out of step; run `course build`.", *faults]))
     else:
         typer.echo("The lessons are in step with their solutions.")
+
+
+@app.command()
+@_plain_errors()
+def grade(
+    submissions: Annotated[Path, typer.Argument(help="A folder or zip, as it was downloaded.")],
+    out: Annotated[Path, typer.Option(help="The folder for marks; a later run resumes in it.")],
+    lesson: Annotated[str | None, typer.Option(metavar="NN", help="The lesson set.")] = None,
+    master: Annotated[Path | None, typer.Option(help="Your own worked notebook.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="The exercises that count, with commas, or 'all'.")
+    ] = None,
+    student: Annotated[list[str] | None, typer.Option(help="Regrade just this student.")] = None,
+    due: Annotated[str | None, typer.Option(help="Like '2027-03-01 17:00', or 'none'.")] = None,
+    fill: Annotated[
+        Path | None, typer.Option(help="A CSV exported by Canvas, Moodle or Blackboard.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="Its column for these marks.")] = None,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--with", exists=True, help="A data file or folder that the notebook reads."),
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(min=1, help="Seconds allowed for a cell; at first 60.")
+    ] = None,
+    memory: Annotated[
+        float | None, typer.Option(min=1, help="Gigabytes allowed for a notebook; at first 2.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="For the checks' inputs; at first drawn afresh.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Notebooks run at once; by default one a core.")
+    ] = None,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run the students' code with your own access.")
+    ] = False,
+) -> None:
+    """Grade a class: a gradebook, a feedback page for each student, and a summary."""
+    from course._shipped import SOLUTIONS
+    from course.classroom.grading import console, whole_class
+    from course.classroom.notebooks import find_notebooks
+    from course.progress import ProgressBar
+
+    if (lesson is None) == (master is None):
+        raise CourseError("Give either --lesson NN or, for a notebook of your own, --master FILE.")
+    if column and not fill:
+        raise CourseError("--column needs --fill, the CSV that your platform exported.")
+    options = whole_class.Options(
+        only=only or None,
+        due=due,
+        timeout=timeout,
+        memory_gb=memory,
+        seed=seed,
+        students=student or (),
+        files=files or (),
+        fill=fill,
+        column=column,
+        confined=not no_sandbox,
+        jobs=jobs,
+    )
+    master = master or find_notebooks(SOLUTIONS, [str(lesson)])[0]
+    try:
+        bar = ProgressBar("Grading")
+        report = whole_class.grade_class(submissions, master, out, options, bar)
+    except KeyboardInterrupt:
+        typer.echo("\nStopped. Run the same command to carry on from here.", err=True)
+        raise typer.Exit(130) from None
+    console.show(console.report_lines(report, out))
+    if report.has_faults:
+        raise CourseError("Some work could not be marked, and has no score. See the summary.")
 
 
 @app.command()

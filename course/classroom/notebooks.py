@@ -39,7 +39,10 @@ def parse_notebook(data: bytes, name: str) -> NotebookNode:
     Only what the commands rely on is validated, since editors bend the rest of the schema.
     """
     try:
-        notebook = nbformat.v4.to_notebook_json(json.loads(data))
+        raw = json.loads(data)
+        for part in (raw, *raw["cells"]):
+            part.setdefault("metadata", {})
+        notebook = nbformat.v4.to_notebook_json(raw)
         valid = notebook.nbformat == 4 and all(map(_is_cell, notebook.cells))
     except (ValueError, AttributeError, TypeError, KeyError, RecursionError):
         valid = False
