@@ -12,7 +12,13 @@ from course.bayesnet.elimination import (
 )
 from course.bayesnet.factor import Factor, TableTooLarge
 from course.bayesnet.gibbs import blanket_conditional, gibbs_chains, gibbs_sampling
-from course.bayesnet.independence import d_separated, markov_blanket, open_path
+from course.bayesnet.independence import (
+    all_paths,
+    blocking_nodes,
+    d_separated,
+    markov_blanket,
+    open_path,
+)
 from course.bayesnet.junction import JunctionTree
 from course.bayesnet.learning import fit_tables
 from course.bayesnet.network import BayesNet, MarkovNetwork, Network, Node
@@ -47,9 +53,11 @@ __all__ = [
     "Posterior",
     "SampledPosterior",
     "TableTooLarge",
+    "all_paths",
     "as_graph",
     "best_first_search",
     "blanket_conditional",
+    "blocking_nodes",
     "d_separated",
     "elimination_trace",
     "enumeration",

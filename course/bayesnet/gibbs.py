@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -116,14 +116,25 @@ class _Chains:
     ) -> Iterator[dict[str, Array]]:
         """Yield the state of every chain after each sweep through the blocks, for ever."""
         n_chains = len(next(iter(state.values())))
+        # A variable with one table has all its conditionals worked out now, and not at each sweep.
+        ready = [self._cdf(t[0].values) if len(t) == 1 else None for _, t in self.updates]
         while True:
-            for name, tables in self.updates:
-                logs = sum(t.values[tuple([state[v] for v in t.variables[:-1]])] for t in tables)
-                peak = np.max(logs, axis=-1, keepdims=True)
-                if peak.min() == -np.inf:
-                    raise ImpossibleEvidence.of(self.evidence)
-                state[name] = invert_cdf(cumulative(np.exp(logs - peak)), rng.random(n_chains))
+            for (name, tables), cdfs in zip(self.updates, ready):
+                rows = [tuple([state[v] for v in table.variables[:-1]]) for table in tables]
+                if cdfs is None:
+                    cdf = self._cdf(sum(table.values[row] for table, row in zip(tables, rows)))
+                else:
+                    cdf = cdfs[rows[0]]
+                state[name] = invert_cdf(cdf, rng.random(n_chains))
             yield state
+
+    @np.errstate(invalid="ignore")
+    def _cdf(self, logs: Any) -> Array:
+        """A row of zeros gives NaN, but is for states that no chain can be in, unless all are."""
+        peak = logs.max(axis=-1, keepdims=True)
+        if peak.max() == -np.inf:
+            raise ImpossibleEvidence.of(self.evidence)
+        return cumulative(np.exp(logs - peak))
 
 
 def gibbs_chains(

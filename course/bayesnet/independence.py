@@ -1,7 +1,7 @@
 """What the arrows alone say about independence."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from course.bayesnet.network import BayesNet, Network
 
@@ -53,6 +53,44 @@ def d_separated(
     (True, False)
     """
     return open_path(net, x, y, given) is None
+
+
+def all_paths(net: BayesNet, x: str, y: str) -> Iterator[list[str]]:
+    """Yield every path from x to y, along or against the arrows, that meets no node twice.
+
+    There can be exponentially many, so this is for small graphs; `open_path` lists none.
+
+    >>> from course.examples.networks import seven_nodes
+    >>> sorted(all_paths(seven_nodes(), "x1", "x2"), key=len)
+    [['x1', 'x7', 'x2'], ['x1', 'x6', 'x5', 'x3', 'x7', 'x2']]
+    """
+    _names(net, [x, y])
+    waiting = [[x]]
+    while waiting:
+        path = waiting.pop()
+        if path[-1] == y:
+            yield path
+        else:
+            neighbours = net.parents[path[-1]] + net.children[path[-1]]
+            waiting += [[*path, name] for name in neighbours if name not in path]
+
+
+def blocking_nodes(
+    net: BayesNet, path: Sequence[str], given: str | Iterable[str] = ()
+) -> list[str]:
+    """Return the nodes at which ``given`` blocks a path. The path is open if there are none.
+
+    >>> from course.examples.networks import coal
+    >>> blocking_nodes(coal(), ["Y", "C", "H"]), blocking_nodes(coal(), ["Y", "C", "E"])
+    (['C'], [])
+    """
+    seen = _names(net, given)
+    opens_collider = net.ancestral_set(seen)
+    return [
+        name
+        for before, name, after in zip(path, path[1:], path[2:])
+        if (name not in opens_collider if {before, after} <= {*net[name].parents} else name in seen)
+    ]
 
 
 def markov_blanket(net: Network, name: str) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course._inputs import as_count
 from course.bayesnet import BayesNet, Node
 
 #: The undirected graph on which lesson 11 compares elimination orders.
@@ -85,10 +86,43 @@ def forked_chain() -> BayesNet:
     yes_no = ["yes", "no"]
     return BayesNet(
         [
-            _binary("A", yes_no, [], 0.6),
+            _binary("A", yes_no, [], 0.2),
             _binary("B", yes_no, ["A"], [0.7, 0.2]),
             _binary("C", yes_no, ["B"], [0.9, 0.3]),
             _binary("D1", yes_no, ["C"], [0.6, 0.1]),
             _binary("D2", yes_no, ["C"], [0.8, 0.3]),
         ]
     )
+
+
+def coal_regions(n_regions: int) -> BayesNet:
+    """The coal network with a price Ci and an unemployment figure Ri for each of several regions.
+
+    >>> coal_regions(2).variables
+    ('Y', 'H', 'C1', 'R1', 'C2', 'R2')
+    """
+    output, heat, price, _, jobs = coal().nodes
+    nodes = [output, heat]
+    for i in range(1, as_count(n_regions, "n_regions", maximum=10_000) + 1):
+        nodes.append(Node(f"C{i}", price.states, price.parents, price.table))
+        nodes.append(Node(f"R{i}", jobs.states, [f"C{i}"], jobs.table))
+    return BayesNet(nodes)
+
+
+def faults_and_alarms() -> BayesNet:
+    """A made-up plant, too tangled for exact inference: 60 faults F1... and 150 alarms A1...
+
+    Each fault is present with probability 0.05. Each alarm is wired to four faults, each of which
+    sets it off with probability 0.6, and it also rings for no reason with probability 0.05.
+    """
+    yes_no = ["yes", "no"]
+    faults = [_binary(f"F{i}", yes_no, [], 0.05) for i in range(1, 61)]
+    n_present = (np.indices((2, 2, 2, 2)) == 0).sum(axis=0)
+    rings = 1 - 0.95 * 0.4**n_present
+    rng = np.random.default_rng(0)
+    wiring = np.concatenate([rng.permutation(60).reshape(15, 4) for _ in range(10)])
+    alarms = [
+        _binary(f"A{i}", yes_no, [faults[j].name for j in wires], rings)
+        for i, wires in enumerate(wiring, 1)
+    ]
+    return BayesNet([*faults, *alarms])

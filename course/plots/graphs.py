@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.patches import FancyArrowPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.text import Text
@@ -67,6 +68,7 @@ class GraphDrawing:
         )
 
         self.edges: dict[Edge, FancyArrowPatch] = {}
+        self.routes: dict[frozenset[Any], Path] = {}
         for (a, b), route in routes.items():
             self.add_edge(a, b, route)
         self.nodes: dict[Any, Polygon] = {}
@@ -84,7 +86,8 @@ class GraphDrawing:
         ends = self._rim(a, points[1]), self._rim(b, points[-2])
         look: dict[str, Any] = {"arrowstyle": "-|>" if self.directed else "-", "color": INK}
         look |= {"linewidth": 1.3, "mutation_scale": 14 * self.scale, "zorder": 1}
-        arrow = FancyArrowPatch(path=_curve([ends[0], *through, ends[1]]), **look)
+        route = self.routes[frozenset((a, b))] = _curve([ends[0], *through, ends[1]])
+        arrow = FancyArrowPatch(path=route, **look)
         arrow.set(**style)
         self.edges[a, b] = arrow
         return self.ax.add_artist(arrow)
@@ -126,6 +129,26 @@ class GraphDrawing:
         ray = np.linspace(0, 1, 400)[:, None] * (towards - self.centres[name])
         beyond = np.maximum(abs(ray) - self._half[name] + self._rounding, 0)
         return self.centres[name] + ray[np.argmax(np.hypot(*beyond.T) > self._rounding + 0.02)]
+
+
+class Overlay:
+    """Translucent colour over a drawing's nodes and edges. An explorer that moves only these two
+    ``artists`` leaves the outlines, arrows and names in its saved background."""
+
+    def __init__(self, drawing: GraphDrawing) -> None:
+        self._drawing = drawing
+        self._tints = PolyCollection([], linewidth=0, alpha=0.35, zorder=5)
+        self._strokes = PathCollection([], facecolors="none", linewidths=8, alpha=0.45, zorder=5)
+        self.artists = [self._strokes, self._tints]
+        for artist in self.artists:
+            drawing.ax.add_collection(artist, autolim=False)
+
+    def show(self, nodes: Mapping[Any, Any], edges: Mapping[Edge, Any] | None = None) -> None:
+        """Give these nodes and edges these colours, and clear the rest."""
+        self._tints.set_verts([self._drawing.nodes[name].get_xy() for name in nodes])
+        self._tints.set_facecolor(list(nodes.values()))
+        self._strokes.set_paths([self._drawing.routes[frozenset(edge)] for edge in edges or {}])
+        self._strokes.set_edgecolor(list((edges or {}).values()))
 
 
 def _curve(points: Sequence[Array]) -> Path:

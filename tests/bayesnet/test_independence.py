@@ -6,7 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from course.bayesnet import BayesNet, Node, d_separated, markov_blanket, open_path
+from course.bayesnet import (
+    BayesNet,
+    Node,
+    all_paths,
+    blocking_nodes,
+    d_separated,
+    markov_blanket,
+    open_path,
+)
 from course.examples.networks import coal, seven_nodes
 from tests.bayesnet.random_networks import random_evidence, random_net
 
@@ -18,6 +26,8 @@ def test_agrees_with_networkx_and_shows_a_path_that_is_open(seed):
     seen = set(random_evidence(net, seed))
     for x, y in itertools.permutations([v for v in net if v not in seen], 2):
         assert d_separated(net, x, y, seen) == nx.is_d_separator(graph, x, y, seen)
+        paths = list(all_paths(net, x, y))
+        assert all(blocking_nodes(net, p, seen) for p in paths) == d_separated(net, x, y, seen)
         if path := open_path(net, x, y, seen):
             assert (path[0], path[-1], len(set(path))) == (x, y, len(path))
             assert nx.is_path(graph.to_undirected(), path)
