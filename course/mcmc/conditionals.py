@@ -88,7 +88,7 @@ def gibbs(
         a `Block` or a `MetropolisBlock`, which names its own coordinates. ``x`` is the newest
         point, (dim,); with ``vectorized=True`` it is (chain, dim), and each chain needs a draw.
     start: a number, (dim,) or (chain, dim); ``n_chains`` repeats a single start. Integers stay
-        integers until a conditional returns floats.
+        integers if every conditional keeps them whole.
     n_draws: sweeps of each chain, after ``burn_in`` of them (1,000 by default).
     scan: "systematic" takes the conditionals in order. A "random" sweep makes as many updates,
         each picked at random; the chains share the picks.
@@ -114,6 +114,8 @@ def gibbs(
         missed[coordinates] = False
     if missed.any():
         raise ValueError(f"No conditional updates coordinate {missed.argmax()} of the start.")
+    if points.dtype == int and not all(_checks.stays_whole(f, points) for _, f in updates):
+        points = points.astype(float)
 
     steps = gibbs_steps(updates, points, scan, np.random.default_rng(rng), record)
     if keep:

@@ -103,6 +103,15 @@ def test_each_recorded_turn_moves_along_its_own_axis(scan):
     assert (updated.tolist() == [0, 1, 2] * 50) == (scan == "systematic")
 
 
+def test_a_block_that_assigns_to_a_start_of_integers_is_not_rounded():
+    def both(x, rng):
+        x[0] = rng.normal()
+        x[1] = rng.normal(x[0])
+        return x
+
+    assert (gibbs([Block([0, 1], both)], [0, 0], 20, burn_in=0, rng=0).draws % 1 != 0).all()
+
+
 def test_a_large_state_keeps_its_type_and_only_its_summary_is_stored():
     def spins(x, rng):
         return rng.choice(np.array([-1, 1], dtype=np.int8), x.shape)
