@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from course._inputs import as_count, as_floats
 from course._types import Array, RandomSource
@@ -68,7 +68,8 @@ class Ising:
 
     def probability_up(self, spins: Array) -> Array:
         """Return Pr(s_i = +1 | the rest) = 1 / (1 + exp(-2 (neighbours' sum + h_i) / T))."""
-        return expit(2 / self.temperature * (neighbour_sum(spins) + self.field))
+        # The same function, in a form that is quick and cannot overflow.
+        return 0.5 + 0.5 * np.tanh((neighbour_sum(spins) + self.field) / self.temperature)
 
     @property
     def conditionals(self) -> list[Block]:
