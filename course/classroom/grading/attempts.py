@@ -42,7 +42,9 @@ def choose(student: Student, master: Master, due: datetime | None) -> Choice:
         else:
             # An untouched copy is no attempt. nbgrader names a folder after each assignment.
             filed_here = upload.item.parts[-2:-1] == (master.path.resolve().parent.name,)
-            kind = (work.defines_answers, work.attempted, filed_here)
+            named_worked = re.search(r"_solution\.ipynb$|(^|/)solutions/[^/]*$", upload.item.name)
+            own = not (named_worked and work.has_solution_markers)
+            kind = (own, work.defines_answers, work.attempted, filed_here)
             on_time = not (due and _is_late(upload, due))
             ranks[upload] = (kind, on_time, upload.order, _natural(upload.item.name))
             choice.files[upload.item.name] = "another attempt, not graded"

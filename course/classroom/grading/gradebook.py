@@ -32,6 +32,12 @@ class Row:
         return None if self.state in (FAULT, PENDING) else sum(p or 0 for p in self.points)
 
     @property
+    def needs_attention(self) -> bool:
+        """Whether there is more to know than that one attempt was chosen, or a mark given."""
+        routine = (note.endswith(" attempts") or note.startswith("by hand") for note in self.notes)
+        return self.state != GRADED or not all(routine)
+
+    @property
     def status(self) -> str:
         return "; ".join([self.state, *self.notes])
 

@@ -89,10 +89,11 @@ class Master:
         return heading[1] if heading else self.path.stem
 
     def find(self, word: str) -> Question:
-        """Return the question with this name, with or without its lesson's number."""
-        for question in self.questions:
-            if word in (question.name, re.sub(r"^\d\d-", "", question.name)):
-                return question
+        """Return the question meant by a name or a number: ``01-darts``, ``darts`` or ``2``."""
+        named = [q for q in self.questions if word in (q.name, re.sub(r"^\d\d-", "", q.name))]
+        numbered = [q for q in self.questions if q.title.startswith(f"Exercise {word}:")]
+        if named or len(numbered) == 1:
+            return (named or numbered)[0]
         known = ", ".join(question.name for question in self.questions)
         raise CourseError(f"There is no exercise '{word}'. Choose from: {known}.")
 

@@ -44,7 +44,7 @@ class Pages:
         return self._render(
             "summary.html",
             rows=rows,
-            attention=[row for row in rows if row.state != GRADED],
+            attention=[row for row in rows if row.needs_attention],
             median=median(scores) if scores else None,
             seed=seed,
             questions=self._questions,

@@ -32,9 +32,11 @@ class Export:
         self._uses_commas = any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells)
 
     def absent(self, students: Mapping[str, str]) -> dict[str, str]:
-        """Return those on the list who are not in ``students``, which maps ids to platform ids."""
+        """Return the ids and names of those not in ``students``, which maps ids to platform ids."""
         return {
-            self._id(row): self._id(row) for row in self._students if not self._whose(row, students)
+            self._id(row): " ".join(c for name, c in zip(self._header, row) if name in _NAMES)
+            for row in self._students
+            if not self._whose(row, students)
         }
 
     def fill(self, rows: Sequence[Row]) -> tuple[bytes, list[str]]:

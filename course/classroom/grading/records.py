@@ -29,6 +29,7 @@ class Run:
     due: str = ""
     timeout: float = 60
     memory_gb: float = 2
+    absent: dict[str, str] = field(default_factory=dict)  # on the platform's list, by id
     gradebook: str = ""  # a digest of the one last written, to notice if it was edited
 
 

@@ -41,7 +41,10 @@ def write_reports(
     pages = Pages(master.title, questions)
     rows, files = [], [(name, "", fate) for name, fate in strays]
     for student_id in sorted(students, key=str.casefold):
-        record = records.load_record(out, student_id) or records.Record(student_id)
+        record = records.load_record(out, student_id)
+        if record is None:
+            name = run.absent.get(student_id)
+            record = records.Record(student_id, student_id, notes=[name] if name else [])
         rows.append(make_row(record, questions, marks))
         files += [(name, student_id, fate) for name, fate in record.files.items()]
         page = out / "feedback" / f"{records.file_stem(student_id)}.html"

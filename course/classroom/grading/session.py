@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import site
 import subprocess
 import sys
 import time
@@ -13,7 +14,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
-import matplotlib
 import psutil
 
 from course.classroom.grading import sandbox, worker
@@ -145,6 +145,8 @@ def _memory(processes: list[psutil.Process]) -> int:
 
 def _stage(folder: Path, files: Mapping[str, Path]) -> Path:
     """Gather what the kernel's folder starts with. The list of fonts saves it a slow search."""
+    import matplotlib.font_manager  # which makes the list, if it has never been made
+
     (folder / ".matplotlib").mkdir(parents=True)
     for fonts in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
         shutil.copyfile(fonts, folder / ".matplotlib" / fonts.name)
@@ -163,7 +165,9 @@ def _settings(folder: Path, seed: int) -> dict[str, str]:
         "COURSE_CHECK_SEED": str(seed),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
-        "PYTHONPATH": os.pathsep.join(map(str, sandbox.import_path())),
+        "PYTHONPATH": os.pathsep.join(
+            p for p in map(str, sandbox.import_path()) if p not in site.getsitepackages()
+        ),
         "MPLBACKEND": "agg",
         "MPLCONFIGDIR": str(folder / ".matplotlib"),
         "IPYTHONDIR": str(folder / ".ipython"),

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from dateutil import parser, tz
@@ -48,7 +49,7 @@ def sort_by_student(items: Sequence[Item]) -> tuple[list[Student], list[tuple[It
     items = [item for item in items if not item.is_clutter]
     root = _root([item.parts for item in items if item.is_notebook])
     tops = [item.parts[len(root) :] for item in items if item.is_notebook]
-    on_platform = 2 * sum(any(map(_is_platform_name, parts)) for parts in tops) > len(tops)
+    on_platform = _is_from_platform(tops)
     title = _blackboard_title([part for item in items for part in item.parts])
     stamps = _timestamps(items)
     students: dict[str, Student] = {}
@@ -71,11 +72,11 @@ def sort_by_student(items: Sequence[Item]) -> tuple[list[Student], list[tuple[It
 
 
 def _is_zip(part: str) -> bool:
-    return part.lower().endswith(".zip")
+    return part.lower().endswith((".zip", ".ipynb"))
 
 
-def _is_platform_name(part: str) -> bool:
-    return any(pattern.fullmatch(part) for pattern in (_BLACKBOARD, _MOODLE, _CANVAS))
+def _platform_name(part: str) -> re.Match[str] | None:
+    return _BLACKBOARD.fullmatch(part) or _MOODLE.fullmatch(part) or _CANVAS.fullmatch(part)
 
 
 def _is_someones(item: Item, parts: tuple[str, ...], on_platform: bool) -> bool:
@@ -84,22 +85,32 @@ def _is_someones(item: Item, parts: tuple[str, ...], on_platform: bool) -> bool:
     return item.is_folder or len(parts) > 1 or PurePosixPath(parts[0]).suffix.lower() in _WORK
 
 
+def _is_from_platform(notebooks: list[tuple[str, ...]]) -> bool:
+    """``hw_5_2027_a`` and ``hw_5_2027_b`` look like Canvas's, but it numbers every upload anew."""
+    paths: dict[tuple[str, str], set[tuple[str, ...]]] = {}
+    for parts in notebooks:
+        for depth, part in enumerate(parts, 1):
+            if (match := _platform_name(part)) and match.re is _CANVAS:
+                paths.setdefault((match["id"], match["upload"]), set()).add(parts[:depth])
+    named = sum(any(map(_platform_name, parts)) for parts in notebooks)
+    distinct = 2 * sum(len(same) == 1 for same in paths.values()) >= len(paths)
+    return 2 * named > len(notebooks) and distinct
+
+
 def _root(notebooks: list[tuple[str, ...]]) -> tuple[str, ...]:
     """Return the folders that only wrap the class, such as ``download/submitted``."""
     root: tuple[str, ...] = ()
     while notebooks:
-        tops = {parts[0] for parts in notebooks}
-        if any(parts[0] == "submitted" and len(parts) > 2 for parts in notebooks) and (
-            tops <= {"submitted", "source", "release", "autograded", "feedback"}
-        ):
-            return (*root, "submitted")  # nbgrader's course folder
-        if len(tops) > 1:
+        if any(parts[0] == "submitted" and len(parts) > 2 for parts in notebooks):
+            return (*root, "submitted")  # in nbgrader's course folder
+        if len({parts[0] for parts in notebooks}) > 1:
             return root
-        if len(notebooks[0]) == 1 or _is_platform_name(notebooks[0][0]):
+        if len(notebooks[0]) == 1 or _platform_name(notebooks[0][0]):
             break
         root += (notebooks[0][0],)
         notebooks = [parts[1:] for parts in notebooks if len(parts) > 1]
-    return ()  # one student, who is named by the outermost folder
+    # There is one student, who is named by the outermost folder that could be a student's.
+    return tuple(takewhile(lambda part: "submissions" in part.lower(), root))
 
 
 def _blackboard_title(names: list[str]) -> str:
@@ -115,7 +126,7 @@ def _blackboard_title(names: list[str]) -> str:
 
 def _from_platform(item: Item, title: str) -> tuple[Student, Upload] | None:
     for part in item.parts:
-        match = _BLACKBOARD.fullmatch(part) or _MOODLE.fullmatch(part) or _CANVAS.fullmatch(part)
+        match = _platform_name(part)
         if not match:
             continue
         own_name = match["file"] if part == item.parts[-1] and match["file"] else item.parts[-1]

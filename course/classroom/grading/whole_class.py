@@ -63,7 +63,9 @@ def grade_class(
         present = {student.id: student.platform_id for student in students}
         known = {r.student_id: r.platform_id for r in records.load_records(out)} | present
         earlier = sorted(known.keys() - present.keys())
-        known |= export.absent(known) if export else {}
+        listed, here = export.absent(known) if export else run.absent, {*known, *known.values()}
+        run.absent = {number: name for number, name in listed.items() if number not in here}
+        known |= {number: number for number in run.absent}
         by_hand.read_marks(out / "marks.csv", master, known)  # a slip is reported before the wait
         chosen = {by_hand.find_student(word, present) for word in options.students}
         conditions = Conditions(
