@@ -87,6 +87,7 @@ def hmc(
     n_steps: int | None = None,
     vectorized: bool = False,
     *,
+    target_acceptance: float = 0.97,
     burn_in: int | None = None,
     n_chains: int | None = None,
     names: Sequence[str] | None = None,
@@ -98,8 +99,10 @@ def hmc(
     `hmc_steps` is the loop. Arguments not listed here are as in `metropolis_hastings`.
 
     gradient: of ``log_density``; it takes the same argument, and returns that shape.
-    step_size: None tunes it in burn-in, to accept about 0.85 of the trajectories, and learns the
-        target's covariance too (the inverse mass matrix).
+    step_size: None tunes it in burn-in, and learns the target's covariance too (the inverse
+        mass matrix).
+    target_acceptance: the rate that tuning aims at. A Gaussian is sampled half as fast again at
+        0.85, but at that rate the tips of a banana are lost to divergences.
     n_steps: None draws it afresh for each trajectory, for a time of up to π: half an orbit of a
         standard normal. A fixed length can bring every trajectory back to where it began.
 
@@ -118,8 +121,10 @@ def hmc(
         raise ValueError(f"gradient is not finite at the start, {at}.")
     if n_steps is not None:
         n_steps = as_count(n_steps, "n_steps", maximum=10**6)
+    if not 0 < target_acceptance < 1:
+        raise ValueError(f"target_acceptance must lie between 0 and 1, not {target_acceptance}.")
     if step_size is None:
-        tuner = Tuner(points.shape, burn_in, points.shape[1] ** -0.25, goal=0.85, tau=2)
+        tuner = Tuner(points.shape, burn_in, points.shape[1] ** -0.25, target_acceptance, tau=2)
     else:
         tuner, fixed = None, _checks.as_one_positive(step_size, "step_size")
 

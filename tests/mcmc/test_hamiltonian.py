@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course.examples import targets
-from course.mcmc import ess, hamiltonian, hmc, leapfrog, mcse
+from course.mcmc import ess, hmc, leapfrog, mcse
 from tests.mcmc.invariance import LIMIT, one_step_z
 
 BANANA = targets.banana()
@@ -54,7 +54,7 @@ def no_last_half_kick(x, v, gradient, step_size, n_steps):
     ],
 )
 def test_the_same_test_catches_planted_bugs(monkeypatch, name, planted):
-    monkeypatch.setattr(hamiltonian, name, planted)
+    monkeypatch.setitem(hmc.__globals__, name, planted)
     assert z_of(BANANA) > 2 * LIMIT
 
 
@@ -64,6 +64,14 @@ def test_defaults_give_nearly_independent_draws_in_fifty_dimensions():
     assert run.divergences == 0
     assert ess(run).min() > 1000
     assert run.draws.std() == pytest.approx(1.5, rel=0.03)
+
+
+def test_defaults_reach_the_tips_of_the_banana():
+    run = hmc(
+        BANANA.log_density, BANANA.gradient, [0, 0], 1000, vectorized=True, n_chains=32, rng=0
+    )
+    assert run.divergences < 0.002 * 32_000
+    assert run.draws[..., 0].std() == pytest.approx(1.2, abs=0.03)
 
 
 def test_divergences_in_neals_funnel_are_reported_without_a_warning():
@@ -93,6 +101,7 @@ def test_a_trajectory_that_leaves_the_support_is_rejected():
         ({"gradient": lambda x: x * np.nan}, "gradient is not finite at the start"),
         ({"step_size": -1}, "step_size must be positive"),
         ({"step_size": [1, 2]}, "step_size must be one number"),
+        ({"target_acceptance": 80}, "between 0 and 1"),
         ({"n_steps": 0}, "n_steps"),
     ],
 )
