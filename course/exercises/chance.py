@@ -2,7 +2,7 @@
 
 Each rejects a right answer with probability at most `FALSE_ALARM`, so a check may use a hundred
 and stay under one in a million. They need independent values: to test a Markov chain, take one
-value from each of many runs, or count its transitions out of each state.
+value from each of many runs, count its transitions out of each state, or use `events_fit`.
 """
 
 from collections.abc import Callable
@@ -58,3 +58,13 @@ def spread_fits(estimates: ArrayLike, standard_error: float) -> bool:
     squares = freedom * np.var(np.asarray(estimates), ddof=1) / standard_error**2
     tail = FALSE_ALARM / 200
     return bool(chdtri(freedom, 1 - tail) <= squares <= chdtri(freedom, tail))
+
+
+def events_fit(happened: ArrayLike, chances: ArrayLike) -> bool:
+    """Whether events along one chain happen as often as their chances, each given the past, say.
+
+    By the Azuma-Hoeffding inequality, the count of n events strays by more than c with
+    probability at most 2·exp(-2c²/n), however they depend on one another.
+    """
+    excess = abs(np.sum(happened) - np.sum(chances))
+    return bool(excess <= np.sqrt(np.size(happened) * np.log(2 / FALSE_ALARM) / 2))
