@@ -98,7 +98,8 @@ def change_point() -> Explorer:
 
     @lru_cache(maxsize=1)
     def path(first_guess: int, seed: int) -> Array:
-        start = [counts.mean(), counts.mean(), first_guess - years[0] + 1]
+        m = first_guess - years[0] + 1
+        start = [counts[:m].mean(), counts[m:].mean(), m]
         return gibbs(model.conditionals, start, 300, burn_in=0, rng=seed).path[0]
 
     def draw(n: int, first_guess: int, seed: int) -> str:

@@ -1,8 +1,16 @@
-"""A 128 × 128 Ising grid: one sweep, and a frame of its explorer while it plays."""
+"""A 128 × 128 Ising grid: one sweep, and a frame of its explorer while it plays. CPU time."""
+
+import time
 
 from course.examples.ising import Ising
 from course.explore.lesson06 import magnet
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row
+
+
+def seconds(job):
+    start = time.process_time()
+    job()
+    return time.process_time() - start
 
 
 def rows():

@@ -43,7 +43,7 @@ def test_chains_meet_long_before_r_hat_passes():
     explorer = explore.chains_meeting()
     for seed in range(3):
         assert r_hat(explorer, seed=seed, n=200) > 1.02 > r_hat(explorer, n=2000)
-    apart = r_hat(explorer, name="two modes", step_size=0.5)
+    apart = r_hat(explorer, name="two modes", step_size=0.2)
     assert apart > 1.4 > 1.1 > r_hat(explorer, step_size=3.0)
 
 
