@@ -79,14 +79,17 @@ def rows():
         taken, peak = ours(Path(name), master, expected)
         peer = theirs(Path(name), master, expected)
         yield Row(f"{size} submissions of lesson {lesson}", taken, "nbgrader", peer, peak)
-    # Each kernel is a process that ends with its notebook, so only the command's own can grow.
-    # One quick exercise keeps this short; the notebooks read are of full size.
     for count in (size, 10 * size):
         with TemporaryDirectory() as name:
-            yield _memory_row(Path(name), path, count)
+            yield memory_row(Path(name), path, count)
 
 
-def _memory_row(folder, path, count):
+def memory_row(folder, path, count):
+    """A kernel is a process that ends with its notebook, so only the command's own can grow.
+
+    Every notebook is of full size, and is read, stored and reported. To keep this short, only one
+    in five needs a kernel, for one trivial exercise.
+    """
     master = notebooks.read_notebook(path)
     first = notebooks.exercises(master)[0]
     for cell in master.cells:
@@ -94,8 +97,10 @@ def _memory_row(folder, path, count):
             cell.source = "pass"
     first.answer.source, first.checks[0].source = "x = 1", "assert x == 1"
     notebooks.write_notebook(folder / path.name, master)
-    work = bytes(Copy(master).solve(first.name))
-    write_files(folder, {f"submitted/s{n}/hw/{path.name}": work for n in range(count)})
-    expected = {f"s{n}": notebooks.points(first.checks[0]) for n in range(count)}
-    taken, peak = ours(folder, folder / path.name, expected, "--only", first.name)
-    return Row(f"{count} submissions, one trivial exercise", taken, peak_bytes=peak)
+    solved, untouched = bytes(Copy(master).solve(first.name)), bytes(Copy(master))
+    files = {f"submitted/s{n}/hw/{path.name}": untouched if n % 5 else solved for n in range(count)}
+    expected = {f"s{n}": 0 if n % 5 else notebooks.points(first.checks[0]) for n in range(count)}
+    taken, peak = ours(
+        write_files(folder, files), folder / path.name, expected, "--only", first.name
+    )
+    return Row(f"{count} submissions, for memory", taken, peak_bytes=peak)

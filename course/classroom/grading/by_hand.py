@@ -1,5 +1,6 @@
 """``marks.csv``: marks that the instructor gives, which no regrade changes."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,10 @@ class HandMark:
     comment: str
 
 
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def find_student(word: str, students: Mapping[str, str]) -> str:
     """Return the id meant by a gradebook's or platform's id. ``students`` maps one to the other."""
     if word in students:
@@ -26,7 +31,7 @@ def find_student(word: str, students: Mapping[str, str]) -> str:
     meant = [
         student_id
         for student_id, platform_id in students.items()
-        if word.casefold() in {s.casefold() for s in (student_id, tables.as_text(student_id))}
+        if _plain(word) in (_plain(student_id), _plain(tables.as_text(student_id)))
         or (platform_id and word == platform_id)
     ]
     if len(meant) != 1:
@@ -49,6 +54,8 @@ def read_marks(
         try:
             if any(cell.strip() for cell in row[len(table.header) :]):
                 raise CourseError("It has more cells than the header. Quote text with a comma.")
+            if not (student and exercise):
+                raise CourseError("It needs both a student_id and an exercise.")
             question = master.find(exercise)
             key = find_student(student, students), question.name
             points = tables.parse_number(text)

@@ -57,6 +57,8 @@ class Export:
             remarks.append(
                 f"Its marks are scaled from {rows[0].max_score:g} to {maximum:g} points."
             )
+        if not maximum:
+            remarks.append("It does not give the greatest mark, so the marks are not scaled.")
         for row in rows:
             if row.student_id not in filled and row.state != NO_SUBMISSION:
                 why = f"not in {self.path.name}" if row.state == GRADED else row.state
@@ -66,7 +68,7 @@ class Export:
 
     def _id(self, cells: list[str]) -> str:
         """Moodle writes "Participant 123", in the site's language."""
-        text = cells[self._key].strip()
+        text = re.sub(r"^(\d+)\.0$", r"\1", cells[self._key].strip())  # as pandas rewrites ids
         return re.sub(r"\D", "", text) if self._header[self._key] == "identifier" else text
 
     def _whose(self, cells: list[str], students: Mapping[str, str]) -> str:
@@ -110,7 +112,8 @@ class Export:
         for _, cells in self._table.body():
             if "maximum grade" in self._header:
                 found.append(cells[self._header.index("maximum grade")])
-            elif "points possible" in map(tables.heading, cells):
+            elif not self._id(cells) and re.search(r"\d", cells[self._column]):
+                # Canvas's "Points Possible" row, in any language
                 found.append(cells[self._column])
         if not found or not found[0].strip():
             return None

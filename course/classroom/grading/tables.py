@@ -77,7 +77,7 @@ def parse_number(text: str) -> float | None:
     >>> parse_number("1,5"), parse_number(" 2 "), parse_number("1,000"), parse_number("half")
     (1.5, 2.0, None, None)
     """
-    if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+|\d*,\d\d?)", text.strip()):
+    if re.fullmatch(r"\+?(\d+\.?\d*([eE][+-]?\d\d?)?|\.\d+|\d*,\d\d?)", text.strip()):
         return float(text.replace(",", "."))
     return None
 

@@ -10,6 +10,7 @@ CANVAS = """Student,ID,SIS Login ID,Section,Homework 1 (71),Homework 10 (72),Cur
 "Two, S",12,s2,A,{},,
 "Three, S",13,s3,A,,,
 """
+RESAVED = "Student,ID,Homework 1 (71)\nPuntos posibles,,6\nA,11.0,{}\nB,12.0,{}\nC,13.0,\n"
 MOODLE = """Identifier;Full name;Status;Grade;Maximum Grade
 Teilnehmer/in11;Ü One;Submitted;{};100,00
 Teilnehmer/in12;Two;Submitted;{};100,00
@@ -32,10 +33,11 @@ def hand_in(folder, pattern):
     [
         ("name_1#_900#_hw.ipynb", CANVAS, "utf-8", ["--column", "homework 1"], ["6", "4"]),
         ("s#.ipynb", CANVAS, "utf-8", ["--column", "Homework 1 (71)"], ["6", "4"]),
+        ("name_1#_900#_hw.ipynb", RESAVED, "utf-8", [], ["6", "4"]),
         ("N_1#_assignsubmission_file/hw.ipynb", MOODLE, "utf-8-sig", [], ["100", "66,67"]),
         ("HW_s#_attempt_2027-03-01-09-00-00_hw.ipynb", BLACKBOARD, "utf-16", [], ["3", "2"]),
     ],
-    ids=["Canvas", "Canvas by login", "Moodle", "Blackboard"],
+    ids=["Canvas", "Canvas by login", "Canvas resaved", "Moodle", "Blackboard"],
 )
 def test_only_the_marks_change(tmp_path, marked, pattern, export, encoding, column, marks):
     hand_in(tmp_path, pattern)

@@ -14,7 +14,7 @@ import pytest
 
 import course
 from course._shipped import SOLUTIONS
-from course.classroom.grading import sandbox
+from course.classroom.grading import sandbox, session
 from course.classroom.grading.kernel import Kernel
 from course.classroom.grading.session import Conditions
 from tests.classroom.grading.handins import needs_sandbox, write_files
@@ -61,6 +61,14 @@ def test_only_a_small_scratch_space_can_be_written(kernel):
 @needs_sandbox
 def test_memory_is_limited(kernel):
     assert kernel.run("bytearray(2**30)").error.startswith("MemoryError")
+
+
+@needs_sandbox
+def test_too_many_processes_end_the_kernel(kernel, monkeypatch):
+    monkeypatch.setattr(session, "MAX_PROCESSES", 8)
+    assert kernel.run(
+        "[p.wait() for p in [subprocess.Popen(['sleep', '50']) for _ in range(9)]]"
+    ).lost
 
 
 @needs_sandbox

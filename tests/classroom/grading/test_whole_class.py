@@ -89,6 +89,7 @@ def test_marks_by_hand_last_through_regrades(tmp_path, marked):
     ("rows", "words"),
     [
         ("s9,mean,1", "row 2: 's9' is not one student's id"),
+        ("Total,,1", "needs both"),
         ("s1,median,1", "Choose from: squares, mean"),
         ("s1,mean,2", "'2' is not a number from 0 to 1"),
         ("s1,mean,nan", "'nan' is not a number"),
@@ -101,6 +102,13 @@ def test_a_slip_in_the_marks_is_reported_before_any_marking(tmp_path, marked, ro
     write_files(tmp_path, {"out/marks.csv": f"student_id,exercise,points,comment\n{rows}\n"})
     assert words in grade(tmp_path).output
     assert not marked
+
+
+def test_an_accent_matches_however_it_is_encoded(tmp_path, marked):
+    hand_in(tmp_path, é1="oops")
+    write_files(tmp_path, {"out/marks.csv": "student_id,exercise,points\ne\u03011,mean,5E-01"})
+    grade(tmp_path)
+    assert scores(tmp_path) == {"é1": "2.5"}
 
 
 def test_an_edited_gradebook_is_kept(tmp_path, marked):
