@@ -32,7 +32,7 @@ def check_table_size(size: int, limit: int = MAX_TABLE_SIZE) -> None:
     if size > limit:
         entries = f"{size:,}" if size < 10**15 else f"about 10^{math.log10(size):.0f}"
         raise TableTooLarge(
-            f"This needs a table of {entries} entries, past the limit of {limit:,}. "
+            f"This needs room for at least {entries} table entries, past the limit of {limit:,}. "
             "Estimate the answer by sampling: see likelihood_weighting and gibbs_sampling."
         )
 

@@ -30,6 +30,11 @@ class Step:
         """The number of entries in the product."""
         return math.prod(map(len, merged_states(self.inputs).values()))
 
+    @property
+    def multiplications(self) -> int:
+        """Formed entry by entry, a product of k factors takes k - 1 multiplications for each."""
+        return self.size * len(self.inputs[1:])
+
     def __str__(self) -> str:
         total = f"Σ_{','.join(self.summed_out)} " if self.summed_out else ""
         return f"{total}{' '.join(map(_label, self.inputs)) or 1} = {_label(self.result)}"
@@ -63,8 +68,7 @@ class Trace:
 
     @property
     def multiplications(self) -> int:
-        """A product of k factors takes k - 1 multiplications for each of its entries."""
-        return sum(step.size * len(step.inputs[1:]) for step in self.steps)
+        return sum(step.multiplications for step in self.steps)
 
     def __repr__(self) -> str:
         return "\n".join(map(str, [*self.steps, self.posterior]))

@@ -217,7 +217,7 @@ def test_a_huge_table_is_refused_before_it_is_allocated(method):
     net = complete_graph(28)
     tracemalloc.start()
     try:
-        with pytest.raises(TableTooLarge, match=r"table of [\d,]{10,} entries.*sampling"):
+        with pytest.raises(TableTooLarge, match=r"least [\d,]{10,} table entries.*sampling"):
             method(net, "s0", {})
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
@@ -227,9 +227,9 @@ def test_a_huge_table_is_refused_before_it_is_allocated(method):
 def test_the_limit_can_be_moved():
     net = complete_graph(5)
     assert variable_elimination(net, "s0", max_size=32)[0] == pytest.approx(0.5)
-    with pytest.raises(TableTooLarge, match="32 entries, past the limit of 31"):
+    with pytest.raises(TableTooLarge, match="32 table entries, past the limit of 31"):
         variable_elimination(net, "s0", max_size=31)
-    with pytest.raises(TableTooLarge, match="40 entries"):
+    with pytest.raises(TableTooLarge, match="40 table entries"):
         JunctionTree(asia(), max_size=39)
 
 
