@@ -1,0 +1,231 @@
+"""Explorers for lesson 11, exact inference."""
+
+import itertools
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+
+from course.bayesnet import (
+    Factor,
+    as_graph,
+    elimination_trace,
+    maximum_cardinality_search,
+    moral_graph,
+    triangulate,
+    variable_elimination,
+)
+from course.examples.family import PARENTS, PEOPLE, family
+from course.examples.networks import ORDERING_EDGES, forked_chain
+from course.explore import Choice, Explorer, Slider, Steps, Text, Toggle, panels
+from course.plots import ESTIMATE, MUTED, TARGET
+from course.plots.cliques import CURRENT, NEAR, EliminationDrawing
+from course.plots.graphs import INK, OBSERVED, draw_graph
+
+__all__ = ["inheritance", "numbering", "step_by_step", "your_order"]
+
+#: Where the lesson and its explorers put the nodes. The eight lie on an oval, so that no fill-in
+#: edge passes behind a node.
+CHAIN_PLACES = {"A": (0.5, 3), "B": (0, 2), "C": (1.1, 1.2), "D1": (0, 0.2), "D2": (2, 0)}
+GRAPH_PLACES = {
+    name: (-2.1 * np.sin(k * np.pi / 4), -1.5 * np.cos(k * np.pi / 4))
+    for k, name in enumerate("EFHGADBC")
+}
+
+
+def _bars(ax: Axes) -> PolyCollection:
+    bars = PolyCollection([], linewidth=0)
+    ax.add_collection(bars, autolim=False)
+    return bars
+
+
+def _set_bars(bars: PolyCollection, heights: Sequence[float], first: int, floor: float = 0) -> None:
+    bars.set_verts(
+        [
+            [(x - 0.35, floor), (x - 0.35, h), (x + 0.35, h), (x + 0.35, floor)]
+            for x, h in enumerate(heights, first)
+        ]
+    )
+
+
+def _letters(text: str) -> list[str] | str:
+    """The distinct letters from A to H that were typed, or a sentence saying what is wrong."""
+    letters = [letter for letter in text.upper() if letter not in " ,"]
+    if strangers := [letter for letter in letters if letter not in GRAPH_PLACES]:
+        return f"<b>There is no node {escape(strangers[0])}.</b> Use the letters A to H."
+    if repeats := [letter for letter in letters if letters.count(letter) > 1]:
+        return f"<b>{repeats[0]} comes twice.</b> Use each letter once."
+    return letters
+
+
+def step_by_step() -> Explorer:
+    """Which factors does each step use, and what does it leave?"""
+    net = forked_chain()
+    figure, (left, right) = panels(1, 2, width_ratios=[1, 2])
+    right.set(xlim=(0, 1), ylim=(4.6, -1))
+    right.set_axis_off()
+    chip = {"boxstyle": "round,pad=0.35", "fc": "white", "ec": INK}
+    columns = []
+    for x, title in (0.22, "factors before"), (0.78, "factors after"):
+        right.text(x, -0.8, title, ha="center", va="center", weight="bold")
+        columns.append(
+            [right.text(x, y, "", ha="center", va="center", bbox=chip) for y in range(5)]
+        )
+    links = LineCollection([], color=ESTIMATE, zorder=1)
+    right.add_collection(links)
+    graph = EliminationDrawing(moral_graph(net), CHAIN_PLACES, left)
+
+    def draw(order: str, step: int) -> str:
+        names = order.split(", ")
+        trace = elimination_trace(net, "D2", order=names, prune=False)
+        label: dict[Factor, str] = {}
+        for factor in trace.factors:
+            *parents, child = factor.variables
+            label[factor] = f"p({' | '.join([child, *parents])})"
+        after = sorted(label, key=lambda factor: factor.variables[-1])
+        for number, now in enumerate(trace.steps[:step], 1):
+            label[now.result] = f"φ{'₀₁₂₃₄'[number]}({', '.join(sorted(now.result.variables))})"
+            before, after = after, [now.result, *(f for f in after if f not in now.inputs)]
+        for texts, pool in zip(columns, [before, after]):
+            for text, shown in itertools.zip_longest(texts, pool):
+                face = CURRENT if shown is now.result else NEAR if shown in now.inputs else "white"
+                text.set(text=label.get(shown, ""), visible=bool(shown), bbox=chip | {"fc": face})
+        links.set_segments([[(0.3, before.index(f)), (0.72, 0)] for f in now.inputs])
+        graph.show(triangulate(graph.graph, names[:step]))
+        values = ", ".join(f"{value:.3g}" for value in now.result.values.ravel())
+        numbers = f"({values})" if now.result.values.size == 2 else f"{now.size // 2} numbers"
+        so_far = sum(done.multiplications for done in trace.steps[:step])
+        return (
+            f"Σ<sub>{names[step - 1]}</sub> {' '.join(label[f] for f in now.inputs)} = "
+            f"{label[now.result]} = <b>{numbers}</b>. The product had <b>{now.size}</b> entries. "
+            f"Multiplications so far: <b>{so_far}</b>."
+        )
+
+    controls = {
+        "order": Choice("Order", ["A, B, D1, C", "D1, A, B, C", "B, A, D1, C", "C, B, A, D1"]),
+        "step": Steps("Elimination", range(1, 5), interval_ms=1500),
+    }
+    moving = [*graph.artists, links, *columns[0], *columns[1]]
+    return Explorer("one step at a time", figure, moving, draw, controls)
+
+
+def your_order() -> Explorer:
+    """How small can you keep the largest table?"""
+    figure, (left, right) = panels(1, 2, width_ratios=[1.2, 1])
+    bars = _bars(right)
+    best = right.axhline(8, color=TARGET, linestyle="--", linewidth=1.2, label="best possible peak")
+    right.set(xlim=(0.4, 8.6), ylim=(0, 70), xticks=range(1, 9), yticks=[0, 8, 16, 32, 64])
+    right.set(xlabel="step", ylabel="entries in the product")
+    right.legend(loc="upper right")
+    graph = EliminationDrawing(ORDERING_EDGES, GRAPH_PLACES, left)
+
+    def draw(order: str, step: int) -> str:
+        letters = _letters(order)
+        removals = [] if isinstance(letters, str) else triangulate(graph.graph, letters)
+        graph.show(removals[:step])
+        sizes = [2 ** (len(removal.neighbours) + 1) for removal in removals]
+        _set_bars(bars, sizes, first=1)
+        step = min(step, len(sizes))
+        bars.set_facecolor([ESTIMATE if k == step else MUTED for k in range(1, len(sizes) + 1)])
+        if not removals:
+            return str(letters or "Type an order, such as ABCDEFGH, and press Enter.")
+        name, near, fill_in = removals[step - 1]
+        rest = "".join(sorted(set(GRAPH_PLACES) - set(letters)))
+        return (
+            f"{name} goes. Neighbours: {len(near)}; new edges: {len(fill_in)}. "
+            f"Over the whole order: fill-in <b>{sum(len(r.fill_in) for r in removals)}</b>, "
+            f"largest table <b>{max(sizes)}</b>, all tables together <b>{sum(sizes)}</b>."
+            + f" Not yet in your order: {rest}."
+            * bool(rest)
+        )
+
+    controls = {
+        "order": Text("Your order", ["EABCDFGH", "ABCDEFGH", "BCDAGEFH", "BF", "", "AA", "<b>"]),
+        "step": Steps("Elimination", range(1, 9), interval_ms=1200),
+    }
+    return Explorer("your own order", figure, [*graph.artists, bars, best], draw, controls)
+
+
+def numbering() -> Explorer:
+    """Where does maximum cardinality search have a choice, and does the choice matter?"""
+    graph, names = as_graph(ORDERING_EDGES), sorted(GRAPH_PLACES)
+    figure, (left, right) = panels(1, 2, width_ratios=[1.2, 1])
+    bars = _bars(right)
+    right.set_xticks(range(len(names)), names)
+    right.set(xlim=(-0.6, 7.6), ylim=(0, 3.2), yticks=range(4))
+    right.set(xlabel="node (empty once it is numbered)", ylabel="numbered neighbours")
+    room = {name: f"{name} 8" for name in names}
+    drawing = draw_graph(ORDERING_EDGES, labels=room, positions=GRAPH_PLACES, ax=left)
+
+    def draw(prefer: str, step: int) -> str:
+        letters = _letters(prefer)
+        order = maximum_cardinality_search(graph, [] if isinstance(letters, str) else letters)
+        numbered = order[::-1][:step]
+        counts = [0 if v in numbered else len(graph[v].intersection(numbered)) for v in names]
+        tied = [v for v, count in zip(names, counts) if count == max(counts) and v not in numbered]
+        drawing.colour(dict.fromkeys(numbered, OBSERVED) | dict.fromkeys(tied, CURRENT))
+        for v, label in drawing.labels.items():
+            label.set_text(f"{v} {order.index(v) + 1}" if v in numbered else v)
+        _set_bars(bars, counts, first=0)
+        bars.set_facecolor([ESTIMATE if v in tied else MUTED for v in names])
+        if isinstance(letters, str):
+            return letters
+        if tied:
+            choice = f"{', '.join(tied)} tie" if len(tied) > 1 else "there is no tie"
+            return f"For number {8 - step}, {choice}: it goes to <b>{order[7 - step]}</b>."
+        fill_in = ["–".join(pair) for r in triangulate(graph, order) for pair in r.fill_in]
+        return f"Eliminate from 1 up: <b>{', '.join(order)}</b>. Fill-in: {', '.join(fill_in)}."
+
+    controls = {
+        "prefer": Text("Break ties in this order", ["HFEGADCB", "ABCDEFGH", "EA", "", "Z"]),
+        "step": Steps("Nodes numbered", range(9), 4, interval_ms=1200),
+    }
+    moving = [*drawing.nodes.values(), *drawing.labels.values(), bars]
+    return Explorer("maximum cardinality search", figure, moving, draw, controls)
+
+
+def inheritance() -> Explorer:
+    """How much does one ill relative say about a baby's risk?"""
+    places = {"A": (1, 3), "B": (2, 3), "E": (0, 2), "C": (1, 2), "D": (2, 2), "F": (3, 2)}
+    rows = {"father": (0.5, 1), "mother": (2, 1), "uncle": (3, 1), "baby": (1.25, 0)}
+    adults = [person for person in PEOPLE if person != "baby"]
+    figure, (left, right) = panels(1, 2)
+    bars = _bars(right)
+    bars.set_facecolor(ESTIMATE)
+    right.set_xticks(range(len(PEOPLE)), PEOPLE, rotation=45, ha="right", rotation_mode="anchor")
+    right.set(xlim=(-0.6, 9.6), ylim=(0, 1.02), ylabel="Pr(at least one faulty copy)")
+    arrows = [(parent, child) for child, parents in PARENTS.items() for parent in parents]
+    drawing = draw_graph(arrows, directed=True, positions=places | rows, ax=left)
+    kinship = [drawing.edge("A", "C"), drawing.edge("B", "C")]
+    shade = LinearSegmentedColormap.from_list("carrier", ["white", CURRENT])
+
+    @lru_cache
+    def solve(ill: str, cousins: bool, one_in: int) -> dict[str, np.ndarray]:
+        net = family(1 / one_in, cousins)
+        evidence = {f"{person} ill": "yes" if person == ill else "no" for person in adults}
+        return {v: variable_elimination(net, v, evidence).probabilities for v in PEOPLE}
+
+    def draw(ill: str, cousins: bool, one_in: int) -> str:
+        copies = solve(ill, cousins, one_in)
+        carries = {person: 1 - p[0] for person, p in copies.items()}
+        drawing.colour({person: shade(p) for person, p in carries.items()})
+        _set_bars(bars, list(carries.values()), first=0)
+        for arrow in kinship:
+            arrow.set_visible(cousins)
+        return (
+            f"The baby's risk of the disease is <b>1 in {1 / copies['baby'][2]:,.0f}</b>; in the "
+            f"population it is 1 in {one_in**2:,}. The mother carries the fault with probability "
+            f"<b>{carries['mother']:.3f}</b>, and the father with <b>{carries['father']:.3f}</b>."
+        )
+
+    controls = {
+        "ill": Choice("The only ill adult", ["uncle", "nobody", "A", "F"]),
+        "cousins": Toggle("The parents are cousins", True),
+        "one_in": Slider("One gene copy is faulty in", [10, 20, 50, 100, 200, 500, 1000], 100),
+    }
+    moving = [*kinship, *drawing.nodes.values(), *drawing.labels.values(), bars]
+    return Explorer("inheritance", figure, moving, draw, controls)
