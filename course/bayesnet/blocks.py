@@ -53,7 +53,8 @@ def tight_blocks(free: Sequence[str], tables: Sequence[LogTable]) -> list[list[s
         too_tight = {head for head in held if held[head] > MAX_COUPLING}
         if not too_tight:
             return [block[head] for head in free if block[head][0] == head]
-        for strength, heads in crossing:
+        # Tables with zeros go first, all at once; what still holds a block is known only after.
+        for strength, heads in [link for link in crossing if link[0] == np.inf] or crossing:
             if not too_tight.isdisjoint(heads):
                 if strength < np.inf:  # one merge, and then the block is weighed afresh
                     too_tight -= heads

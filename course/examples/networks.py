@@ -12,6 +12,14 @@ from course.bayesnet import BayesNet, Node
 ORDERING_EDGES = tuple(
     (e[0], e[1]) for e in ["HE", "HF", "HG", "EF", "EG", "EC", "ED", "AD", "CD", "BC", "AG"]
 )
+#: What the coal network's letters stand for.
+COAL_TITLES = {
+    "Y": "Y: coal output",
+    "H": "H: heat wave",
+    "C": "C: coal price",
+    "E": "E: electricity price",
+    "R": "R: unemployment",
+}
 
 
 def _binary(name: str, states: Sequence[str], parents: Sequence[str], first: ArrayLike) -> Node:

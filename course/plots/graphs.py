@@ -30,6 +30,21 @@ MAX_NODES = 1000
 LETTER, LINE, LARGEST_FIGURE = 0.085, 0.2, (12, 10)
 
 
+class _Label(Text):
+    """Text that keeps its proportion to its node when a later layout resizes the axes."""
+
+    planned_scale = 1.0
+
+    def draw(self, renderer: Any) -> None:
+        size = float(self.get_fontsize())
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
+        self.set_fontsize(
+            size * (right - left) / renderer.points_to_pixels(72) / self.planned_scale
+        )
+        super().draw(renderer)
+        self.set_fontsize(size)
+
+
 class GraphDrawing:
     """``nodes``, ``labels`` and ``edges`` map names, and pairs of names, to their artists."""
 
@@ -118,9 +133,9 @@ class GraphDrawing:
         """Put plain text at an offset from a node's centre."""
         x, y = self.centres[name] + offset
         look: dict[str, Any] = {"ha": "center", "va": "center_baseline", "zorder": 4} | style
-        written = self.ax.text(
-            x, y, str(text), fontsize=size * self.scale, parse_math=False, **look
-        )
+        written = _Label(x, y, str(text), fontsize=size * self.scale, parse_math=False, **look)
+        written.planned_scale = self.scale
+        self.ax.add_artist(written).set_clip_on(False)
         written.set_in_layout(False)
         return written
 

@@ -158,7 +158,7 @@ def test_samples_keep_their_labels():
 def test_gibbs_is_right_on_asia_where_the_single_site_chain_is_trapped():
     answer = gibbs_sampling(asia(), "lung", CLINIC, 20_000, rng=0)
     assert_close(answer, {"yes": 0.0995251451}, widest=0.004)
-    assert any({"tub", "lung", "either"} <= set(block) for block in answer.blocks)
+    assert {"tub", "lung", "either"} in map(set, answer.blocks)
     trapped = gibbs_sampling(asia(), "lung", CLINIC, 20_000, rng=0, blocks="single")
     assert not trapped.mixed and trapped.standard_error["yes"] > 0.05
     start = dict.fromkeys(asia(), "no")
