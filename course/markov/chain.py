@@ -51,8 +51,9 @@ class MarkovChain:
         self._transition.flags.writeable = False  # What is derived from it is remembered.
         n = len(self._transition)
         self.states = tuple(range(n) if states is None else states)
-        if len(self.states) != n or len(set(self.states)) != n:
-            raise ValueError(f"states must be {n} different names, not {self.states}.")
+        self._rows: dict[Hashable, int] = {name: i for i, name in enumerate(self.states)}
+        if len(self.states) != n or len(self._rows) != n:
+            raise ValueError(f"states must be {n} different names, not {_some(self.states)}.")
 
     @property
     def transition(self) -> Array:
@@ -61,10 +62,13 @@ class MarkovChain:
 
     def index(self, state: Any) -> int:
         """Return a state's row. Unless the names are numbers, a row number stands for itself."""
-        if isinstance(state, Hashable) and state in self.states:
-            return self.states.index(state)
-        numbered = any(isinstance(name, Real) for name in self.states)
-        if isinstance(state, Integral) and not numbered and 0 <= int(state) < len(self.states):
+        if isinstance(state, Hashable) and state in self._rows:
+            return self._rows[state]
+        if (
+            isinstance(state, Integral)
+            and not self._numbered
+            and 0 <= int(state) < len(self.states)
+        ):
             return int(state)
         raise ValueError(f"There is no state {state!r}. The states are {_some(self.states)}.")
 
@@ -192,6 +196,10 @@ class MarkovChain:
         centred = values[members] - pi @ values[members]
         g = elimination.total_until(self._parts()[0], centred, int(pi.argmax()))
         return float(max(0, pi @ (centred * (2 * g - centred))))
+
+    @cached_property
+    def _numbered(self) -> bool:
+        return any(isinstance(name, Real) for name in self.states)
 
     def _parts(self) -> list[Array]:
         """The transition matrix inside each closed class."""
