@@ -15,7 +15,7 @@ from course._inputs import as_count, as_floats
 from course._types import Array
 from course.markov import MarkovChain
 from course.plots.graphs import INK, LETTER, _fitted_axes
-from course.plots.style import ACCEPTED, ESTIMATE, REJECTED
+from course.plots.style import ACCEPTED, ESTIMATE
 
 MAX_STATES = 20
 # Lengths in inches, at 10-point text. Here a point of the plane is a complex number.
@@ -51,6 +51,11 @@ class TransitionDrawing:
         for path, anchor, side in self._routes.values():
             extent += [path, _label_place(anchor, side, 4) + np.array([1, -1]) * (0.17 + 0.06j)]
         self.ax, scale = _fitted_axes(ax, _xy(np.concatenate(extent)))
+        # Fill the whole panel, so that the titles of neighbouring drawings line up.
+        room = self.ax.get_position(original=True).transformed(self.ax.figure.transSubfigure)
+        stretch = np.divide(room.size, self.ax.viewLim.size) / (self.ax.figure.dpi * scale)
+        view = self.ax.viewLim.expanded(*stretch)
+        self.ax.set(xlim=view.intervalx, ylim=view.intervaly, anchor="N")
 
         def write(place: complex, text: str) -> Text:
             written = self.ax.text(place.real, place.imag, text, size=10 * scale, parse_math=False)
@@ -95,9 +100,9 @@ class TransitionDrawing:
         self.arrows.set(verts=shapes, facecolor=faces)
 
     def show_flows(self, flows: Array, full_width: float, number_format: str = ".3g") -> None:
-        """Like `show`, with each balanced pair of arrows green and the others red."""
+        """Like `show`, with each balanced pair of arrows green and the others blue."""
         balanced = np.isclose(flows, flows.T, rtol=1e-9, atol=0)
-        self.show(flows, np.where(balanced, ACCEPTED, REJECTED), full_width, number_format)
+        self.show(flows, np.where(balanced, ACCEPTED, ESTIMATE), full_width, number_format)
 
 
 def draw_chain(
@@ -114,15 +119,17 @@ def draw_flows(
     distribution: ArrayLike | None = None,
     ax: Axes | None = None,
     positions: ArrayLike | None = None,
+    full_width: float | None = None,
 ) -> TransitionDrawing:
     """Draw the flows π(i) P(i, j) between different states: green where a pair is in balance.
 
-    ``distribution`` may hold head counts; by default it is the stationary distribution.
+    ``distribution`` may hold head counts; by default it is the stationary distribution. To compare
+    drawings, give them one ``full_width``, the flow at which an arrow is widest.
     """
     flows = chain.flows(distribution)
     np.fill_diagonal(flows, 0)
     drawing = TransitionDrawing(chain.states, flows, ax, positions)
-    drawing.show_flows(flows, flows.max(), ",.0f" if flows.max() >= 100 else ".3g")
+    drawing.show_flows(flows, full_width or flows.max(), ",.0f" if flows.max() >= 100 else ".3g")
     return drawing
 
 
@@ -151,13 +158,14 @@ def _route(
     lane = LANE * left * drawn[j, i]
     ends = centres[[i, j]] + lane + (radius + 0.02) * ahead * np.array([1, -1])
     path = np.linspace(ends[0], ends[1], 41)
-    may_cross = abs(ends[1] - ends[0]) > 1.5 * ARROW_LENGTH  # Diagonals meet in the middle.
+    # Diagonals meet in the middle, so their labels keep to one end.
+    may_cross = len(centres) > 3 and abs(ends[1] - ends[0]) > 1.5 * ARROW_LENGTH
     return path, path[10 if may_cross else 20], left
 
 
 def _label_place(anchor: complex, side: complex, n_letters: int) -> complex:
     half_size = abs(side.real) * n_letters * LETTER / 2 + abs(side.imag) * 0.06
-    return anchor + side * (0.075 + half_size)
+    return anchor + side * (0.085 + half_size)
 
 
 def _arrow(path: Array, width: float) -> Array:

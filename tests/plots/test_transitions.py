@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from course.examples.chains import rich_and_poor, ring, weather
 from course.markov import MarkovChain
-from course.plots import ACCEPTED, REJECTED
+from course.plots import ACCEPTED, ESTIMATE
 from course.plots.transitions import draw_chain, draw_flows
 
 
@@ -41,7 +41,7 @@ def test_an_arrow_points_at_the_next_state(ax):
 
 @pytest.mark.parametrize(
     ("heads", "texts", "colour"),
-    [([5000, 35000], ["200", "2,800"], REJECTED), (None, ["0.0267", "0.0267"], ACCEPTED)],
+    [([5000, 35000], ["200", "2,800"], ESTIMATE), (None, ["0.0267", "0.0267"], ACCEPTED)],
 )
 def test_flows_are_coloured_by_balance(heads, texts, colour, ax):
     drawing = draw_flows(rich_and_poor(), heads, ax)
