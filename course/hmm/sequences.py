@@ -13,6 +13,8 @@ from course._types import Array
 MAX_CELLS = 50_000_000
 #: Sequences go through the recursion together, up to about this many states x observations.
 _BATCH_CELLS = 500_000
+#: One step in logs holds states x states numbers for each sequence, and at most about this many.
+_STEP_CELLS = 10_000_000
 
 
 class BadValue(ValueError):
@@ -94,7 +96,9 @@ class Sequences:
         order = np.argsort(-self.lengths, kind="stable")
         while order.size:
             longest = self.lengths[order[0]]
-            room = max(_BATCH_CELLS // (n_states * longest), 64)
+            room = min(
+                max(_BATCH_CELLS // (n_states * longest), 64), 1 + _STEP_CELLS // n_states**2
+            )
             chosen = order[:room][2 * self.lengths[order[:room]] >= longest]
             time, lengths = np.arange(longest)[:, None], self.lengths[chosen]
             index = np.minimum(time, lengths - 1)
