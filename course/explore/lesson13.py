@@ -282,5 +282,8 @@ def closing_bounds() -> Explorer:
             f"{len(shares):,} worlds holds {tenth:.0%} of the posterior."
         )
 
-    controls = {"problem": Choice("Question", list(_SEARCHES)), "step": Steps("Step", steps, 50)}
+    controls = {
+        "problem": Choice("Question", list(_SEARCHES)),
+        "step": Steps("Steps taken", steps, 50),
+    }
     return Explorer("the bounds close", figure, [band, truth, worlds], draw, controls)
