@@ -106,6 +106,8 @@ def samples_needed(answer: Attempt, rng: Generator) -> None:
             "Square z as well as σ and the tolerance.": np.ceil(exact / z),
         }
         expect(answer(sigma, tolerance, z), np.ceil(exact), mistakes)
+    mistakes = {"When the bound is already whole, it is enough. Round up; do not add 1.": 145}
+    expect(answer(3.0, 0.5, 2.0), 144, mistakes)
 
 
 @exercise("01-interval", function=False)

@@ -30,6 +30,9 @@ def discrete(answer: Attempt, rng: Generator) -> None:
             ),
         }
         expect(answer(probabilities, u), right, mistakes)
+    on_cuts = answer(np.array([0, 0.25, 0.125, 0.625]), np.array([0, 0.25, 0.375, 0.5]))
+    tie = "A number exactly on a cut belongs to the piece on its right: the test is u < F(i)."
+    expect(on_cuts, [1, 2, 3, 3], {tie: [0, 1, 2, 3]})
 
 
 @exercise("02-inverse-cdf")
@@ -76,15 +79,29 @@ def find_k(answer: Any, rng: Generator) -> None:
     expect_unseen(answer, 27 * np.exp(-2), mistakes, hint)
 
 
+def _split_at_one_point(batch: Array, samples: Array) -> bool:
+    """Whether all that was kept of a batch lies below all that was rejected.
+
+    With a falling ratio, one shared uniform always does this. Separate uniforms do it to 80 of
+    each kind less than once in 10¹² batches.
+    """
+    kept = np.isin(batch, samples)
+    end = np.flatnonzero(kept).max(initial=0)  # what follows may be surplus, not rejected
+    low, high = batch[:end][kept[:end]], batch[:end][~kept[:end]]
+    return min(len(low), len(high)) >= 80 and low.max() < high.min()
+
+
 @exercise("02-reject", forbid=[sampling.accept_reject])
 def reject(answer: Attempt, rng: Generator) -> None:
     """The target is ∝ exp(-a·x) and the proposal Exponential(1), so each slip has a known law."""
     n, a, k = 4000, rng.uniform(3, 3.5), rng.uniform(8, 10)
+    batches: list[Array] = []
 
     def propose(size: int, generator: Generator) -> Array:
         if not isinstance(size, int | np.integer) or not isinstance(generator, Generator):
             raise WrongAnswer("Call it as propose(size, rng), with a whole number for the size.")
-        return generator.exponential(size=size)
+        batches.append(generator.exponential(size=size))
+        return batches[-1].copy()
 
     result = answer(lambda x: k * np.exp(-a * x), propose, lambda x: np.exp(-x), k, n, rng)
     x = numbers(result, what="The samples").ravel()
@@ -94,6 +111,8 @@ def reject(answer: Attempt, rng: Generator) -> None:
         )
     if len(np.unique(x)) < n - 1:
         raise WrongAnswer("Samples repeat. After a rejection, keep nothing and propose afresh.")
+    if any(_split_at_one_point(batch, x) for batch in batches if len(batch) > 160):
+        raise WrongAnswer("One uniform decides a whole batch. Give each proposal its own uniform.")
     if distribution_fits(x, lambda x: -np.expm1(-a * x)):
         return
     knee = np.log(k) / (a - 1)  # where the target crosses an envelope with no k
@@ -151,6 +170,11 @@ def tail(answer: Attempt, rng: Generator) -> None:
                 message = "That is the chance under the proposal. Multiply each hit by its weight."
             elif abs(estimate / exact - 2) < 0.1:
                 message = "You average over the hits alone. The misses count too, as zeros."
+            elif estimates.std() > 0.05 * estimate:
+                message = (
+                    "Your estimates scatter too widely. Aim the proposal at the threshold, "
+                    "and divide by n, not by the sum of the weights."
+                )
             raise WrongAnswer(message, got=estimate, expected=exact)
         if np.ptp(estimates) == 0:
             raise WrongAnswer(

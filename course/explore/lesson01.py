@@ -111,7 +111,7 @@ def hundred_intervals() -> Explorer:
         "problem": Choice("Problem", list(_PROBLEMS)),
         "n": Slider("Samples in each run", logarithmic(10, 2000, 6), 100),
         "level": Slider("Confidence, %", [50, 68, 80, 90, 95, 99], 95),
-        "seed": Reseed(value=1),
+        "seed": Reseed(value=4),
     }
     moving = [bars, centres, outliers, truth]
     return Explorer("a hundred intervals", figure, moving, draw, controls)
@@ -131,7 +131,7 @@ def grid_or_random() -> Explorer:
     (typical,) = race.plot([], [], "--", color=ESTIMATE, label="random: standard error")
     (grid,) = race.plot([], [], "s-", color=SERIES[1], markersize=4, label="grid")
     race.set(xscale="log", yscale="log", xlim=(1, 1.2 * budget), ylim=(1e-4, 300))
-    race.set(xlabel="evaluations of f", ylabel="size of the error")
+    race.set(xlabel="evaluations of h", ylabel="size of the error")
     race.legend(loc="lower left")
 
     def bump(x: Array) -> Array:
@@ -147,7 +147,7 @@ def grid_or_random() -> Explorer:
         sigma = np.sqrt((np.pi**2 / 8) ** dim - 1)
         finest = int(budget ** (1 / dim) + 1e-9)
         per_axis = np.unique(np.geomspace(1, finest, 20).round().astype(int))
-        # f is a product, so its average over a grid is a power of its average along one axis.
+        # h is a product, so its average over a grid is a power of its average along one axis.
         errors = [bump(midpoints(m)).mean() ** dim - 1 for m in per_axis]
         scatter.set_data(points[:, 0], points[:, 1])
         columns, rows = np.meshgrid(midpoints(finest), midpoints(finest))

@@ -48,18 +48,19 @@ def through_the_cdf() -> Explorer:
     bars = result.stairs(np.zeros(35), edges, fill=True, color=ESTIMATE, label="samples")
     truth = result.stairs(np.zeros(35), edges, color=TARGET, linewidth=1.5, label="target")
     result.set(xlim=(0, 7), ylim=(0, 1.5), xlabel="sample x", ylabel="frequency ÷ target's peak")
-    result.legend(loc="upper center", ncols=2)
+    figure.legend(loc="outside upper right", ncols=2)
 
     def draw(shape: str, n: int, seed: int) -> str:
         cdf, u = cumulative(shapes[shape]), np.random.default_rng(seed).random(n)
-        samples = x[invert_cdf(cdf, u)]
+        shift = 0.1 if shapes[shape] is die else 0  # centre the die's bins on whole numbers
+        samples = x[invert_cdf(cdf, u)] - shift
         paths = [np.array([(0, v), (s, v), (s, 0)]) for v, s in zip(u[-40:], samples[-40:])]
         routes.set_segments(paths)
         latest.set_data(*paths[-1].T)
-        cdf_line.set_data(x, cdf)
+        cdf_line.set_data(x - shift, cdf)
         exact = np.histogram(x, edges, weights=shapes[shape] / shapes[shape].sum())[0]
-        truth.set_data(exact / exact.max())
-        bars.set_data(np.histogram(samples, edges)[0] / n / exact.max())
+        truth.set_data(exact / exact.max(), edges - shift)
+        bars.set_data(np.histogram(samples, edges - shift)[0] / n / exact.max(), edges - shift)
         return (
             f"Sample {n:,}: u = <b>{u[-1]:.2f}</b> meets the CDF at x = <b>{samples[-1]:.1f}</b>."
         )
@@ -204,7 +205,7 @@ def proposal_width() -> Explorer:
         ratio.set_data(x, np.minimum(_bell(x) / q.pdf(x), 100))
         sampled.set_data(first.points, np.exp(first.log_weights))
         return (
-            f"The blue run reports <b>{first}</b>; the truth is 1. Its {n:,} weights have "
+            f"The dark blue run reports <b>{first}</b>; the truth is 1. Its {n:,} weights have "
             f"effective size <b>{first.effective_size:,.0f}</b>."
         )
 

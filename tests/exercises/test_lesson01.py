@@ -74,6 +74,7 @@ WRONG = [
     ("01-samples-needed", lambda s, t, z: (z * s / t) ** 2, "must be whole"),
     ("01-samples-needed", lambda s, t, z: math.ceil(z * s / t), "needs a square"),
     ("01-samples-needed", lambda s, t, z: math.ceil((s / t) ** 2), "z is missing"),
+    ("01-samples-needed", lambda s, t, z: int((z * s / t) ** 2) + 1, "do not add 1"),
     ("01-interval", "d", "error of its own"),
     ("01-interval", 3, "in quotes"),
     ("01-box", partial(box, scale=lambda sides: 1), "Multiply it by the volume"),

@@ -25,6 +25,14 @@ def reject(p, propose, q, k, n, rng, chance=lambda p, q, k: p / (k * q), uniform
     return kept
 
 
+def in_batches(p, propose, q, k, n, rng, size=5, shared=False):
+    kept = []
+    while len(kept) < n:
+        x = propose(size * n, rng)
+        kept.extend(x[rng.random(1 if shared else len(x)) * k * q(x) < p(x)])
+    return kept[:n]
+
+
 def one_batch(p, propose, q, k, n, rng):
     x = propose(n, rng)
     return x[rng.random(n) * k * q(x) < p(x)]
@@ -52,6 +60,7 @@ RIGHT = [
     ("02-inverse-cdf", lambda rate, shape, n, rng: list(rng.weibull(shape, n) / rate)),
     ("02-find-k", 3.66),
     ("02-reject", reject),
+    ("02-reject", in_batches),
     ("02-broken", "d"),
     ("02-tail", tail),
     ("02-tail", tail_by_exponential),
@@ -62,6 +71,7 @@ WRONG = [
     ("02-discrete", lambda p, u: np.add(count_passed(p, u), 1), "too high"),
     ("02-discrete", lambda p, u: np.subtract(count_passed(p, u), 1), "too low"),
     ("02-discrete", lambda p, u: np.searchsorted(p, u), "running totals"),
+    ("02-discrete", lambda p, u: np.searchsorted(np.cumsum(p), u), "exactly on a cut"),
     ("02-discrete", lambda p, u: sampling.invert_cdf(np.cumsum(p), u), "yourself"),
     ("02-inverse-cdf", lifetimes(lambda e, rate, shape: e ** (1 / shape) * rate), "multiply"),
     ("02-inverse-cdf", lifetimes(lambda e, rate, shape: e**shape / rate), "1 / shape"),
@@ -74,9 +84,11 @@ WRONG = [
     ("02-reject", partial(reject, chance=lambda p, q, k: p / k), "divided by q"),
     ("02-reject", partial(reject, chance=lambda p, q, k: p / q), "k is missing"),
     ("02-reject", partial(reject, uniform=0.5), "its own uniform"),
+    ("02-reject", partial(in_batches, size=1, shared=True), "decides a whole batch"),
     ("02-reject", one_batch, "exactly n"),
     ("02-broken", "c", "same wrong density"),
     ("02-tail", partial(tail, shift=0), "No sample reached"),
+    ("02-tail", partial(tail, shift=1.75), "scatter too widely"),
     ("02-tail", partial(tail, power=-1), "upside down"),
     ("02-tail", partial(tail, power=0), "by its weight"),
     ("02-tail", partial(tail, hits_only=True), "hits alone"),

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from course.explore import lesson01 as explore
 
@@ -37,6 +37,17 @@ def test_how_many_intervals_miss(problem, n, low, high):
     explorer = explore.hundred_intervals()
     misses = [bold_numbers(explorer.set(problem=problem, n=n, seed=seed))[0] for seed in range(10)]
     assert low < np.mean(misses) < high
+
+
+@pytest.mark.parametrize("n", [100, 1000])
+def test_the_opening_seed_shows_a_typical_number_of_misses(n):
+    assert 3 <= bold_numbers(explore.hundred_intervals().set(n=n))[0] <= 7
+
+
+@pytest.mark.parametrize(("dim", "share"), [(2, 0.79), (5, 0.16), (20, 1 / 40e6)])
+def test_the_share_of_its_box_that_a_ball_fills(dim, share):
+    volume = np.pi ** (dim / 2) / special.gamma(dim / 2 + 1)
+    assert volume / 2**dim == pytest.approx(share, rel=0.03)
 
 
 def test_a_second_estimate_lands_in_the_first_interval_83_times_in_100():

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from course.explore import lesson02 as explore
-from course.sampling import accept_reject, effective_size, find_envelope
+from course.sampling import accept_reject, effective_size, find_envelope, importance_sampling
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,35 @@ def test_the_best_centre_is_just_past_the_threshold():
     }
     assert min(errors.values()) == errors[4.25] == 7
     assert min(errors[0], errors[8]) > 300
+
+
+def test_the_die_shows_whole_numbers():
+    explorer = explore.through_the_cdf().set(shape="a loaded die")
+    for seed in range(4):
+        assert re.search(r"x = <b>[1-6]\.0<", explorer.set(seed=seed).readout)
+
+
+def test_the_best_envelope_keeps_just_over_half():
+    explorer = explore.envelope()
+    assert "broken" in explorer.set(width=1.0, k=5.4).readout
+    assert re.search(r"<b>5[1-6]%.*sound", explorer.set(k=5.6).readout)
+
+
+def test_the_self_normalised_error_is_the_formula_in_the_text():
+    result = importance_sampling(
+        np.square, lambda x: -(x**2) / 2, stats.norm(0, 1.5), 5000, self_normalise=True, rng=0
+    )
+    w = np.exp(result.log_weights)
+    error = np.linalg.norm(w * (result.points**2 - result.value)) / w.sum()
+    assert result.standard_error == pytest.approx(error, rel=1e-3)
+
+
+def test_the_rare_event_is_measured_well_with_a_tiny_effective_size():
+    result = importance_sampling(
+        lambda x: x > 4, stats.norm.logpdf, stats.norm(4), 10_000, self_normalise=False, rng=4
+    )
+    assert result.effective_size < 50
+    assert result.standard_error < 0.03 * result.value
 
 
 def test_effective_sizes_worked_by_hand():
