@@ -1,0 +1,77 @@
+"""Lesson 05's lab in Chromium, from a key press on the step-size slider to new pixels.
+
+The same figure and sampling are shown by our live figure, by ``interact`` and by ipympl.
+"""
+
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import nbformat
+
+from tests.benchmarks.harness import Row
+from tests.browser.lab import Lab, browser_page, course_start
+
+CELLS = {
+    "ours": """
+import ipywidgets as widgets
+from course.explore.lesson05 import proposal_lab
+from course.plots import use_style
+
+use_style()
+control = lambda: proposal_lab().controls["step_size"].show()
+proposal_lab()""",
+    "interact": """
+from IPython.core.pylabtools import print_figure
+from IPython.display import Image
+
+@widgets.interact(step_size=control())
+def redraw(step_size):
+    lab = proposal_lab()
+    lab.arrange(step_size=step_size)
+    lab.live.figure.set_layout_engine("none")
+    display(Image(print_figure(lab.live.figure, "png")))""",
+    "ipympl": """
+from ipympl.backend_nbagg import Canvas, FigureManager
+
+lab, slider = proposal_lab().set(), control()
+manager = FigureManager(Canvas(lab.live.figure), 1)
+
+def update(change):
+    lab.arrange(step_size=change["new"])
+    manager.canvas.draw()
+
+slider.observe(update, "value")
+widgets.VBox([slider, manager.canvas])""",
+}
+
+TIME_ONE_PRESS = """handle => new Promise(resolve => {
+    const context = CanvasRenderingContext2D.prototype, drawImage = context.drawImage;
+    const finish = () => { context.drawImage = drawImage; resolve(performance.now() - began); };
+    context.drawImage = function (...all) { drawImage.apply(this, all); finish(); };
+    handle.closest(".jp-Cell").addEventListener("load", finish, {capture: true, once: true});
+    const began = performance.now();
+    handle.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}));
+})"""
+
+
+def rows():
+    timings = {}
+    with TemporaryDirectory() as home, browser_page() as page, course_start(Path(home)) as server:
+        lab = Lab(page, server)
+        cells = [nbformat.v4.new_code_cell(source, id=name) for name, source in CELLS.items()]
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+        nbformat.write(notebook, lab.folder / "99_timing.ipynb")
+        lab.open("99")
+        for name in CELLS:
+            handle = lab.run(name).locator(".noUi-handle").first
+            handle.scroll_into_view_if_needed()
+            page.wait_for_timeout(3000)
+            presses = []
+            for _ in range(11):
+                presses.append(handle.evaluate(TIME_ONE_PRESS) / 1000)
+                page.wait_for_timeout(400)
+            timings[name] = median(presses)
+    for peer in ("interact", "ipympl"):
+        yield Row("the proposal lab's step size, end to end", timings["ours"], peer, timings[peer])

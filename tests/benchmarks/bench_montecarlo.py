@@ -1,0 +1,18 @@
+"""Estimating π against the few lines of NumPy that one would otherwise write."""
+
+import numpy as np
+
+from course.montecarlo import estimate_pi
+from tests.benchmarks.harness import compare
+
+
+def by_hand(n):
+    x, y = np.random.default_rng(0).random((2, n))
+    scores = 4.0 * (x**2 + y**2 <= 1)
+    return scores.mean(), scores.std(ddof=1) / np.sqrt(n)
+
+
+def rows():
+    for n in (1000, 10_000_000):
+        peers = {"NumPy": lambda n=n: by_hand(n)}
+        yield from compare(f"π from {n:,} darts", lambda n=n: estimate_pi(n, rng=0), peers)
