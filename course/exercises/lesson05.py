@@ -240,7 +240,10 @@ def tune(answer: Any, rng: Generator) -> None:
     if run.acceptance_rate < 0.15:
         advice = "Too many proposals are rejected. At least one step size is too large."
     elif run.acceptance_rate > 0.6:
-        advice = "Nearly everything is accepted, so the chain creeps. Take larger steps."
+        advice = "Most proposals are accepted, so the chain creeps. Take larger steps."
+    elif 3.5 < steps[0] / steps[1] < 7:  # the posterior is five times as wide in a as in b
+        direction = "larger" if run.acceptance_rate > 0.3 else "smaller"
+        advice = f"The proportions are good. Now make both steps {direction}."
     else:
         advice = "One parameter lags. Give each a step in proportion to its posterior spread."
     raise WrongAnswer(

@@ -113,6 +113,7 @@ WRONG = [
     ("05-posterior", challenger.log_posterior, "yourself"),
     ("05-tune", [0.1, 0.1], "larger steps"),
     ("05-tune", [0.3, 0.3], "One parameter lags"),
+    ("05-tune", [0.55, 0.11], "both steps larger"),
     ("05-tune", [5, 5], "too large"),
     ("05-tune", 0.5, "shape"),
 ]

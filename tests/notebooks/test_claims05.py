@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.special import ndtr
 
 from course.examples import challenger
 from course.examples.gaussian_walk import acceptance_and_jump
@@ -18,6 +19,24 @@ def test_the_best_step_and_its_acceptance_rate(dim, rate):
     rates, jumps = acceptance_and_jump(sizes / np.sqrt(dim), dim)
     assert sizes[jumps.argmax()] == pytest.approx(2.4, abs=0.05)
     assert rates[jumps.argmax()] == pytest.approx(rate, abs=0.005)
+
+
+def test_the_table_for_many_dimensions():
+    lengths = np.array([1, 2, 2.38, 3, 4])
+    rates = 2 * ndtr(-lengths / 2)
+    assert rates.round(3).tolist() == [0.617, 0.317, 0.234, 0.134, 0.046]
+    assert (rates * lengths**2).round(2).tolist() == [0.62, 1.27, 1.33, 1.2, 0.73]
+    assert acceptance_and_jump(lengths / 100, 100**2)[0] == pytest.approx(rates, abs=0.001)
+
+
+def test_the_peak_in_one_dimension_is_broad():
+    rates, jumps = acceptance_and_jump(np.linspace(1, 6, 501))
+    assert jumps[(rates > 0.25) & (rates < 0.6)].min() > 0.75 * jumps.max()
+
+
+def test_a_slope_of_the_wrong_sign_is_rare():
+    theta, probability = challenger.posterior_on_grid()
+    assert probability[theta[..., 1] > 0].sum() == pytest.approx(0.001, abs=0.0005)
 
 
 def test_the_flights_give_the_published_logistic_fit():

@@ -22,7 +22,7 @@ def cipher_resolving() -> Explorer:
     figure, (scores, progress) = panels(1, 2, size=(9, 2.4))
     (score_line,) = scores.plot([], [], color=ESTIMATE)
     scores.axhline(score(true_key), color=TARGET, linestyle="--", linewidth=1.2, label="true key")
-    scores.set(xlim=(0, _STEPS), ylim=(-3600, -1350), xlabel="step", ylabel="log score")
+    scores.set(xlim=(0, _STEPS), ylim=(-3600, -1350), xlabel="step", ylabel="score")
     scores.legend(loc="lower right")
     (right_line,) = progress.plot([], [], color=ESTIMATE)
     progress.set(xlim=(0, _STEPS), ylim=(0, 104), xlabel="step", ylabel="% of the text right")
