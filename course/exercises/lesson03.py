@@ -106,9 +106,24 @@ def stationary(answer: Attempt, rng: Generator) -> None:
             "is 1: it need not come first.",
         ),
     ]
+    # Rounding decides which of several eigenvalues of size 1 looks largest, so try many periods.
+    cycling = (
+        "This chain is periodic, so several eigenvalues have size 1. Pick the one that equals 1, "
+        "not the largest in size."
+    )
+    for period in range(2, 10):
+        turn = np.roll(np.eye(period), 1, axis=1)
+        chains.append((np.kron(turn, rng.dirichlet([3, 3], 2)), cycling))
     for P, difficulty in chains:
         pi = MarkovChain(P).stationary_distribution()
-        got = numbers(answer(P), (len(P),))
+        result = answer(P)
+        if isinstance(result, np.ndarray) and np.iscomplex(np.real_if_close(result, 1e9)).any():
+            raise WrongAnswer(
+                "Your result is complex. Pick the eigenvector whose eigenvalue equals 1: others "
+                "can be as large in size.",
+                got=result,
+            )
+        got = numbers(result, (len(P),))
         if close(got, pi, atol=1e-6):
             continue
         if np.ptp(got) < 1e-9 and got.any():

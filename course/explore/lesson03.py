@@ -145,7 +145,9 @@ def traps() -> Explorer:
         pis = chain.stationary_distributions()
         marks.set_data((range(6), pis[0]) if len(pis) == 1 else ([], []))
         unique = "one stationary distribution" if len(pis) == 1 else "many stationary distributions"
-        fate = "can go round for ever" if chain.period > 1 else "settles"
+        fate = "settles" if len(pis) == 1 else "ends in a place that depends on the start"
+        if chain.period > 1:
+            fate = "can go round for ever"
         return (
             f"<b>{'Irreducible' if chain.is_irreducible else 'Reducible'}, period {chain.period}"
             f"</b>, with {unique}. The distribution {fate}."

@@ -76,7 +76,7 @@ def trim() -> Explorer:
 
     flows = [0.05, 0.1, 0.125, 0.2, 0.25, 0.4]
     controls = {
-        "scale": Slider("Scale both by", linear(1, 10, 0.5), 2.0),
+        "scale": Slider("Scale both by", [*linear(1, 10, 0.5), 12.0, 15.0, 20.0], 2.0),
         "forward": Slider("Proposed flow i → j", flows, 0.2),
         "back": Slider("Proposed flow j → i", flows, 0.1),
     }

@@ -77,6 +77,7 @@ WRONG = [
     ("03-stationary", lambda P: by_eigenvector(P.T), "transpose"),
     ("03-stationary", partial(by_eigenvector, size=np.linalg.norm), "Divide by the sum"),
     ("03-stationary", partial(by_eigenvector, pick=lambda values: 0), "eigenv"),
+    ("03-stationary", partial(by_eigenvector, pick=lambda values: abs(values).argmax()), "eigenv"),
     ("03-stationary", lambda P: matrix_power(P, 1000)[0], "swings"),
     ("03-stationary", lambda P: matrix_power((P + np.eye(len(P))) / 2, 1000)[0], "seldom"),
     ("03-stationary", lambda P: np.zeros(len(P)), "sums to 1"),

@@ -30,6 +30,9 @@ def test_the_towns_first_year_and_its_memory():
     assert_allclose(town.transition @ [5000, 35_000], [6200, 32_600])
     assert town.spectral_gap == pytest.approx(0.12)
     assert town.asymptotic_variance([1, 0]) == pytest.approx(2 / 9 * 1.88 / 0.12)
+    assert_allclose([1, -1] @ town.transition, [0.88, -0.88])
+    assert town.distribution_after([1, 0], 7)[0] == pytest.approx(2 / 3 + 0.88**7 / 3)
+    assert round(2000 * 2 / 9 / town.asymptotic_variance([1, 0]), -1) == 130
 
 
 def test_the_town_explorer():
@@ -47,6 +50,8 @@ def test_the_town_explorer():
         ("a ring with a short cut", 0, "Irreducible, period 1"),
         ("two islands", 0.1, "many stationary"),
         ("two traps", 0.1, "many stationary"),
+        ("two traps", 0, "depends on the start"),
+        ("two islands", 0, "go round for ever"),
         ("one trap", 0, "Reducible, period 1</b>, with one"),
     ],
 )

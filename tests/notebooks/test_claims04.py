@@ -34,6 +34,12 @@ def test_scaling_a_pair_up():
     assert "Out of balance" in trim.set(scale=5.5).readout
 
 
+def test_the_best_scale_of_every_pair_is_on_the_slider():
+    controls = explore.trim().controls
+    for larger in controls["forward"].values + controls["back"].values:
+        assert np.isclose(controls["scale"].values, 1 / larger).any()
+
+
 def test_the_row_of_state_2():
     assert_allclose(acceptance_probabilities(PI, Q)[1, [0, 2]], [0.6, 0.8])
     assert_allclose(metropolize(PI, Q).transition, [Q[0], [0.24, 0.36, 0.4], Q[2]])
@@ -71,6 +77,7 @@ def test_the_karate_club():
     links = nx.to_numpy_array(nx.karate_club_graph(), weight=None)
     friends = links.sum(axis=1)
     assert (len(links), links.sum() / 2, round(friends.mean(), 2)) == (34, 78, 4.59)
+    assert friends @ friends == 1212
     walk = MarkovChain(links / friends[:, None])
     assert_allclose(walk.stationary_distribution(), friends / friends.sum())
     assert walk.stationary_distribution() @ friends / friends.mean() == pytest.approx(1.7, abs=0.01)
