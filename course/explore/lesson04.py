@@ -168,8 +168,8 @@ def race() -> Explorer:
             alpha = acceptance_probabilities(pi, proposal, rule)
             lines.append(
                 f"<b>{name}</b>: accepts {pi @ (proposal * alpha).sum(axis=1):.0%}, spectral gap "
-                f"{chain.spectral_gap:.2g}, asymptotic variance of the state's number "
-                f"{chain.asymptotic_variance(np.arange(12)):,.0f}"
+                f"{chain.spectral_gap:.2g}, asymptotic variance "
+                f"{chain.asymptotic_variance(np.arange(12)):,.0f} for the mean state"
             )
         return "<br>".join(lines)
 

@@ -64,7 +64,7 @@ def test_barker_wins_the_race_only_on_the_flat_and_never_on_variance():
     for landscape in race.controls["landscape"].values:
         text = race.set(landscape=landscape).readout.replace(",", "")
         gaps = [float(gap) for gap in re.findall(r"gap (\S+)", text)]
-        variances = [float(v) for v in re.findall(r"number (\d+)", text)]
+        variances = [float(v) for v in re.findall(r"variance (\d+)", text)]
         assert variances == sorted(variances, reverse=True)
         if landscape == "nearly flat":
             assert gaps[1] / gaps[2] == pytest.approx(10, rel=0.05)
