@@ -98,7 +98,7 @@ def _judge(task: Exercise, answer: Any) -> None:
             task.judge(answer, rng)
     except WrongAnswer as verdict:
         if task.is_function and answer.last_call:
-            verdict.details = {"call": answer.last_call, **verdict.details}
+            verdict.details["call"] = answer.last_call
         if lines := printed.getvalue().splitlines():
             verdict.details["your code last printed"] = show("\n".join(lines[-5:]))
         raise

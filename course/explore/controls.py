@@ -107,7 +107,7 @@ class Steps(Slider):
         self._play.observe(self._rewind_if_finished, "playing")
         widgets.jslink((slider, "index"), (self._play, "value"))
         buttons = [self._step_button("Back", -1), self._step_button("Step", +1)]
-        return widgets.HBox([self._play, *buttons, slider])
+        return widgets.HBox([self._play, *buttons, slider], layout={"grid_gap": "0 4px"})
 
     def sync(self) -> None:
         if list(self.source.options) != self._options():
