@@ -63,6 +63,8 @@ def generate(answer: Attempt, rng: Generator) -> None:
         message = "The observations do not follow the rows of `emission`."
         if follows(states[1:], obs[:-1], emission) or follows(states[:-1], obs[1:], emission):
             message = "States and observations are one day apart: obs[t] must come from states[t]."
+        elif (obs == emission.argmax(axis=1)[states]).all():
+            message = "Each state always shows its likeliest sign. Draw the sign at random."
         counts = tally(states, obs, (3, 4))
         raise WrongAnswer(message, your_counts=counts, expected_shares=emission)
     firsts = np.bincount([run(2)[0][0] for _ in range(500)], minlength=3)
@@ -124,6 +126,7 @@ def log_likelihood(answer: Attempt, rng: Generator) -> None:
     right = logs(initial, transition)
     mistakes = {
         "That is the probability. Return its natural logarithm.": np.exp(right[-1]),
+        "That is the logarithm to base 10. Use the natural one, `np.log`.": right[-1] / np.log(10),
         "You get log 1 = 0: take each day's total before you divide by it.": 0.0,
         "The first day's total is missing from the sum of logs.": right[-1] - right[0],
         "That is the last day's log total alone. Add up every day's.": right[-1] - right[-2],

@@ -56,7 +56,7 @@ class _View:
         gamma, columns = model.smooth(_GROWTH), model.emission.columns()
         self._belief.set_data(_QUARTERS, gamma[:, 0])
         for i, (mean, sd) in enumerate(zip(columns["mean"], columns["sd"])):
-            mine = (gamma[:, 0] < 0.5) == i
+            mine = (gamma[:, 0].round(9) < 0.5) == i  # rounding error must not split a tie
             self._dots[i].set_data(_QUARTERS[mine], _GROWTH[mine])
             self._spreads[i].set_data([2010.8 + 1.3 * i] * 3, [mean - sd, mean, mean + sd])
 

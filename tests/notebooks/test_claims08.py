@@ -38,6 +38,11 @@ def test_the_three_days_worked_by_hand():
     assert WEATHER.log_likelihood(THREE_DAYS * 1000) == pytest.approx(-3506, abs=0.5)
 
 
+def test_the_signs_are_not_a_markov_chain():
+    chances = [WEATHER.predict([first, "rainfall"])[2] for first in ("heat", "rainfall")]
+    assert_allclose(chances, [0.231, 0.256], atol=5e-4)
+
+
 def test_ten_paths_are_needed_for_nine_tenths():
     explorer = explore.every_path()
     assert [bold_numbers(explorer.set(rank=rank))[1] for rank in (1, 9, 10)] == [31, 88, 91]
@@ -58,7 +63,7 @@ def test_a_changed_day_reaches_two_days_in_fickle_weather():
 def test_the_three_readers():
     explorer = explore.three_readers()
     assert bold_numbers(explorer.set()) == [27.0, 14.5, 8.3, 9.7]
-    assert re.search("truth 155.*Viterbi 27", explorer.set(noise=2.0).readout)
+    assert re.search("truth 155.*smoother 97, Viterbi 27", explorer.set(noise=2.0).readout)
     assert len(set(bold_numbers(explorer.set(stay=0.5)))) == 1
 
 

@@ -2,12 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from course.examples import hidden
 from course.explore import lesson09 as explore
-from course.hmm import HMM, Gaussian, baum_welch, fit_supervised
+from course.hmm import HMM, Gaussian, baum_welch, fit_supervised, gibbs
 
 QUARTERS, GROWTH = hidden.us_gdp_growth()
 GUESS = HMM([0.5, 0.5], [[0.8, 0.2], [0.1, 0.9]], Gaussian([-0.5, 1.0], [0.8, 0.8]))
@@ -32,6 +33,7 @@ def test_all_eight_recessions_are_found_and_some_paths_have_none_in_2001():
     for peak, trough in hidden.US_RECESSIONS:
         assert slump[(peak < QUARTERS) & (trough >= QUARTERS)].max() > 0.5
     assert model.transition[0, 0] == pytest.approx(0.826, abs=5e-4)
+    assert slump[QUARTERS // 1 == 2001].max() == pytest.approx(0.6, abs=0.01)
     paths = model.sample_paths(GROWTH, 40, rng=0)
     met = [(paths[:, year == QUARTERS // 1] == 0).any(axis=1).mean() for year in (1974, 2008, 2001)]
     assert met[0] == met[1] == 1 and 0.5 < met[2] < 0.9
@@ -41,7 +43,25 @@ def test_the_best_two_states_divide_the_record_in_1984():
     model = baum_welch(GUESS, GROWTH, restarts=10, rng=0).model
     calm = model.smooth(GROWTH)[:, model.emission.sds.argmin()] > 0.5
     assert QUARTERS[calm][0] // 1 == 1984
-    assert model.emission.sds.min() < model.emission.sds.max() / 2
+    before, after = GROWTH[QUARTERS < 1984], GROWTH[(QUARTERS >= 1984) & (QUARTERS < 2008)]
+    assert_allclose([before.std(), after.std()], [1.1, 0.5], atol=0.05)
+
+
+def test_the_recessions_are_the_official_ones():
+    peaks = "1960Q2 1969Q4 1973Q4 1980Q1 1981Q3 1990Q3 2001Q1 2007Q4"
+    troughs = "1961Q1 1970Q4 1975Q1 1980Q3 1982Q4 1991Q1 2001Q4 2009Q2"
+    for dates, column in zip([peaks, troughs], np.transpose(hidden.US_RECESSIONS)):
+        assert " ".join(f"{q // 1:.0f}Q{q % 1 * 4 + 1:.0f}" for q in column) == dates
+    assert hidden.in_recession(QUARTERS).sum() == 30
+
+
+def test_booms_are_briefer_in_the_posterior_and_labels_keep_their_order():
+    sticky = np.full((3, 3), 0.1) + 0.7 * np.eye(3)
+    guess = HMM(np.ones(3) / 3, sticky, Gaussian([-0.5, 0.8, 1.5], [0.8, 0.5, 0.8]))
+    assert baum_welch(guess, GROWTH).model.transition[2, 2] == pytest.approx(0.87, abs=0.01)
+    run = gibbs(guess, GROWTH, n_draws=1000, rng=0)
+    assert run.transition[:, 2, 2].mean() == pytest.approx(0.6, abs=0.07)
+    assert (np.diff(run.emission("mean")) > 0).all(axis=1).mean() > 0.99
 
 
 def test_what_sliders_can_reach():
@@ -60,7 +80,13 @@ def test_where_each_start_ends():
         assert bold_numbers(explorer.set(start=start))[0] == pytest.approx(end, abs=0.06)
     assert "collapsed" in explorer.set(start="one state on the record quarter").readout
     assert QUARTERS[GROWTH.argmax()] // 1 == 1978
-    assert "found by 9 of 20" in explore.many_starts().set(tried=20).readout
+
+
+def test_twenty_starts_end_at_four_heights():
+    explorer = explore.many_starts()
+    ends = [bold_numbers(explorer.set(tried=n))[0] for n in range(1, 21)]
+    assert [ends.count(height) for height in sorted(set(ends))] == [1, 2, 8, 9]
+    assert ends[-1] == -237.8
 
 
 def test_separate_draws_shatter_the_slumps():
