@@ -24,7 +24,9 @@ MAX_ENUMERATED = 20  #: spins; each one more doubles the work
 
 def neighbour_sum(spins: Array) -> Array:
     """Return the sum of each spin's four neighbours."""
-    return sum((np.roll(spins, shift, axis) for shift in (1, -1) for axis in (-2, -1)), 0 * spins)
+    tall = np.concatenate([spins[..., -1:, :], spins, spins[..., :1, :]], axis=-2)
+    wide = np.concatenate([spins[..., -1:], spins, spins[..., :1]], axis=-1)
+    return tall[..., :-2, :] + tall[..., 2:, :] + wide[..., :-2] + wide[..., 2:]
 
 
 def magnetisation(spins: Array) -> Array:

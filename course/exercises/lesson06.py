@@ -1,5 +1,6 @@
 """Checks for lesson 06, Gibbs sampling."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -90,15 +91,19 @@ def _judge_sweeps(z: Array, r: float, sd: Array) -> None:
     )
 
 
+def _foreseeable(weights: Array) -> Callable:
+    def noiseless_conditional(x: Array, rng: Generator) -> float:
+        return 1 + weights @ x
+
+    return noiseless_conditional
+
+
 @exercise("06-bugs", forbid=[gibbs])
 def bugs(answer: Attempt, rng: Generator) -> None:
     for dim, n in ((3, 4), (4, 6)):
         weights, start = rng.uniform(0.1, 0.6, (dim, dim)) * (1 - np.eye(dim)), rng.normal(size=dim)
 
-        def conditional(row: Array, x: Array, rng: Generator) -> float:
-            return 1 + row @ x  # no noise, so that every value can be foretold
-
-        conditionals = [partial(conditional, row) for row in weights]
+        conditionals = [_foreseeable(row) for row in weights]
         got = numbers(answer(conditionals, start, n, rng), (n, dim))
         if (got == got[0]).all():
             raise WrongAnswer(_ONE_ARRAY, got=got)
@@ -146,6 +151,9 @@ def rates(answer: Attempt, rng: Generator) -> None:
             "Each rate has its own number of years: m early, and n - m late.": any(
                 fits(a + totals, np.full(2, b + k)) for k in (m, len(y))
             ),
+            "The early rate is right. The late one counts the disasters and years after m.": fits(
+                a + totals, b + years, draws[:, :1]
+            ),
         }
         raise WrongAnswer(
             next((t for t in suspects if suspects[t]), "The rates do not follow their Gamma laws."),
@@ -156,8 +164,9 @@ def rates(answer: Attempt, rng: Generator) -> None:
 
 @exercise("06-change", forbid=[ChangePoint.change_conditional])
 def change(answer: Attempt, rng: Generator) -> None:
-    for n in (5, 9, 2000):
-        early, late = rng.uniform(5, 6), rng.uniform(3, 4)
+    # The long record's change is so sharp that even ratios of weights overflow.
+    for n, least in ((5, 5), (9, 5), (2000, 9)):
+        early, late = least + rng.random(), rng.uniform(3, 4)
         y = 1 + rng.poisson(np.where(np.arange(n) < n // 3, early, late) - 1)
         got, model = numbers(answer(y, early, late)), ChangePoint(y)
         if got.shape != (n - 1,):

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.image import AxesImage
+from matplotlib.image import PcolorImage
 
 from course._types import Array
 from course.examples import ising
@@ -111,7 +111,7 @@ def change_point() -> Explorer:
         seen = np.bincount(index[1:], minlength=len(gaps)) / max(n, 1)
         shares.set_data(seen)
         return (
-            f"After {n} sweeps: <b>{early:.2f}</b> disasters a year up to <b>{year}</b>, then "
+            f"Sweep {n}: <b>{early:.2f}</b> disasters a year up to <b>{year}</b>, then "
             f"<b>{late:.2f}</b>. Share of draws at 1891: {seen[1891 - years[0]]:.3f}; "
             f"exact {exact[1891 - years[0]]:.3f}."
         )
@@ -124,12 +124,20 @@ def change_point() -> Explorer:
     return Explorer("the change point", figure, [rates, conditional, shares, truth], draw, controls)
 
 
-def _show_spins(ax: Axes, spins: Array, title: str = "") -> AxesImage:
-    ax.set(title=title, xticks=[], yticks=[])
-    ax.spines[:].set_visible(False)
-    return ax.imshow(
-        spins, cmap=_SPINS, vmin=-1, vmax=1, interpolation="nearest", interpolation_stage="rgba"
-    )
+def _edges(spins: Array) -> tuple[Array, Array]:
+    rows, columns = spins.shape
+    return np.arange(columns + 1), np.arange(rows + 1)
+
+
+def _show_spins(ax: Axes, spins: Array, title: str = "") -> PcolorImage:
+    """Like ``imshow``, but painted without resampling, which is much quicker."""
+    rows, columns = spins.shape
+    image = PcolorImage(ax, *_edges(spins), spins, cmap=_SPINS, extent=(0, columns, rows, 0))
+    image.set_clim(-1, 1)
+    ax.add_image(image)
+    ax.set(title=title, xlim=(0, columns), ylim=(rows, 0), aspect="equal")
+    ax.set_axis_off()
+    return image
 
 
 def magnet() -> Explorer:
@@ -159,7 +167,7 @@ def magnet() -> Explorer:
         reels = [reel(k, temperature, share_up, seed) for k in range(last + 1)]
         spins = reels[-1][0][frame if n else 0]
         means = np.concatenate([means for _, means in reels])[: n + 1]
-        image.set_data(spins)
+        image.set_data(*_edges(spins), spins)
         trace.set_data(np.arange(n + 1), means)
         exact = ising.spontaneous_magnetisation(temperature)
         limit.set_data([0, most, np.nan, 0, most], [exact, exact, np.nan, -exact, -exact])
@@ -197,7 +205,7 @@ def denoising() -> Explorer:
         frames = film(20 if n <= 20 else most, temperature, noise, seed)[: n + 1]
         views = frames[0], frames[-1], frames[(n + 1) // 2 :].mean(axis=0)
         for image, view in zip(images, views):
-            image.set_data(view)
+            image.set_data(*_edges(view), view)
         copy, one, vote = (np.mean((1 - np.sign(view) * clean) / 2) for view in views)
         return (
             f"Wrong pixels: <b>{copy:.1%}</b> in the copy, <b>{one:.1%}</b> in the present draw, "

@@ -1,8 +1,10 @@
 """Explorers for lesson 07, convergence."""
 
 from functools import lru_cache
+from itertools import cycle
 
 import numpy as np
+from matplotlib.collections import LineCollection
 
 from course._display import html_table
 from course._types import Array
@@ -66,7 +68,7 @@ def chains_meeting() -> Explorer:
         "name": Choice("Target", list(targets)),
         "step_size": Slider("Step size", [0.1, 0.2, 0.5, 1.0, 2.0, 3.0, 5.0], 1.0),
         "discard": Toggle("Discard the first half"),
-        "seed": Reseed(),
+        "seed": Reseed(value=3),
     }
     moving = [cloud, *paths, *traces, truth, history]
     return Explorer("chains meeting", figure, moving, draw, controls)
@@ -138,31 +140,28 @@ def _line_up(seed: int, n: int) -> tuple[Array, int, str]:
 def spot_the_fault() -> Explorer:
     """Three runs are sound and one is not. Which, and what gives it away?"""
     n, letters = 600, "ABCD"
-    figure, grid = panels(2, 2, size=(8, 3.5), sharex=True, sharey=True)
-    lines = [[ax.plot([], [], color=colour)[0] for colour in SERIES[:4]] for ax in grid.flat]
-    views = {
-        "traces": ("draw", "x", (0, 300, n), (-5, 0, 5)),
-        "ranks": ("rank among all draws (%)", "relative share", (0, 50, 100), (0, 1, 3)),
-        "autocorrelation": ("lag k", "autocorrelation", (0, 20, 40), (-0.3, 0, 1)),
-    }
+    figure, grid = panels(4, 3, size=(9, 4), sharex="col", sharey="col", width_ratios=[2.4, 1, 1])
+    traces, ranks, decays = grid.T
+    for ax, letter in zip(traces, letters):
+        ax.set(xlim=(0, n), ylim=(-4, 4), yticks=[-3, 0, 3], ylabel=f"Run {letter}")
+    ranks[-1].set(xlim=(0, 100), ylim=(0, 3.3), yticks=[0, 1, 2], xlabel="rank (%)")
+    decays[-1].set(xlim=(0, 40), ylim=(-0.3, 1.1), yticks=[0, 1], xlabel="lag k")
+    traces[-1].set_xlabel("draw")
+    for ax, title in zip(grid[0], ["traces", "share of the ranks", "autocorrelation"]):
+        ax.set_title(title)
+    for ax in decays:
+        ax.axhline(0, color=MUTED, linewidth=0.8)
+    bundles = [
+        ax.add_collection(LineCollection([], colors=SERIES[:4], linewidths=width), autolim=False)
+        for ax, width in zip(grid.flat, cycle([0.5, 1.3, 1.1]))
+    ]
 
-    def stage(view: str) -> None:
-        across, up, xticks, yticks = views[view]
-        for ax, letter in zip(grid.flat, letters):
-            ax.set(title=f"Run {letter}", xlabel=across, ylabel=up, xticks=xticks, yticks=yticks)
-            ax.set(xlim=xticks[::2], ylim=yticks[::2])
-            ax.label_outer()
-
-    def draw(view: str, guess: str, seed: int) -> str:
+    def draw(guess: str, seed: int) -> str:
         runs, culprit, fault = _line_up(seed, n)
-        for run, panel in zip(runs, lines):
-            if view == "ranks":
-                across, curves = np.arange(5, 100, 10), rank_shares(run, 10)
-            else:
-                curves = run if view == "traces" else autocorrelation(run, 40)
-                across = np.arange(curves.shape[1])
-            for curve, line in zip(curves, panel):
-                line.set(data=(across, curve), linewidth=0.5 if view == "traces" else 1.6)
+        across = np.arange(n), np.arange(5, 100, 10), np.arange(41)
+        views = (view for x in runs for view in (x, rank_shares(x, 10), autocorrelation(x, 40)))
+        for bundle, places, curves in zip(bundles, cycle(across), views):
+            bundle.set_segments([np.column_stack([places, curve]) for curve in curves])
         if guess not in letters:
             return "Look at each view, then name the broken run."
         by_run = np.moveaxis(runs, 0, -1)
@@ -175,8 +174,7 @@ def spot_the_fault() -> Explorer:
         return f"<b>{verdict}: it is run {letters[culprit]}</b>, where {fault}.{table}"
 
     controls = {
-        "view": Choice("View", list(views)),
         "guess": Choice("The broken run is", ["not chosen", *letters]),
         "seed": Reseed("Next round"),
     }
-    return Explorer("spot the fault", figure, sum(lines, []), draw, controls, stage)
+    return Explorer("spot the fault", figure, bundles, draw, controls)

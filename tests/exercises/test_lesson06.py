@@ -48,6 +48,11 @@ def change(y, early, late, shift=0, stable=True, normalise=True):
     return list(weights / weights.sum() ** normalise)
 
 
+def change_by_ratios(y, early, late):
+    weights = np.exp(np.cumsum(y * np.log(early / late) - early + late)[:-1])
+    return weights / weights.sum()
+
+
 def spin(s, i, j, t, rng, factor=2, mode="wrap", own=0):
     around = np.pad(s, 1, mode)[i : i + 3, j : j + 3] if mode != "wrap" else None
     if around is None:
@@ -90,10 +95,12 @@ WRONG = [
     ("06-rates", partial(rates, prior=0), "prior is missing"),
     ("06-rates", partial(rates, shift=1), "early years are"),
     ("06-rates", partial(rates, years=lambda side: 7), "own number of years"),
+    ("06-rates", lambda *given: [rates(*given)[0]] * 2, "early rate is right"),
     ("06-rates", lambda *_: (3.0, 1.0), "same pair"),
     ("06-change", partial(change, shift=1), "give it two"),
     ("06-change", partial(change, shift=-1), "give it none"),
     ("06-change", partial(change, stable=False), "underflow"),
+    ("06-change", change_by_ratios, "overflow"),
     ("06-change", partial(change, normalise=False), "divided by their total"),
     ("06-change", lambda y, early, late: change(y, late, early), "swapped"),
     ("06-change", lambda y, *pair: ChangePoint(y).change_conditional(pair), "yourself"),

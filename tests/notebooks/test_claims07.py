@@ -47,6 +47,17 @@ def test_chains_meet_long_before_r_hat_passes():
     assert apart > 1.4 > 1.1 > r_hat(explorer, step_size=3.0)
 
 
+def test_the_opening_run_reaches_the_line_and_a_short_one_gains_by_discarding():
+    explorer = explore.chains_meeting()
+    assert r_hat(explorer, n=2000) < 1.01
+    assert r_hat(explorer, n=100) > r_hat(explorer, discard=True) > 1.05
+
+
+def test_a_run_as_short_as_its_memory_is_worth_under_two_draws():
+    means = autoregression(0.99, 200, 10_000, rng=0).mean(axis=1)
+    assert 1 / means.var() == pytest.approx(1.8, abs=0.1)
+
+
 def test_autocorrelations_summed_to_the_end_give_zero():
     assert 2 * autocorrelation(autoregression(0.9, 500, rng=0)).sum() - 1 == pytest.approx(0)
 
