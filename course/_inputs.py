@@ -1,7 +1,8 @@
 """Checks made at the door, so that the algorithms can trust what they are given."""
 
-from collections.abc import Callable
-from numbers import Real
+from collections.abc import Callable, Hashable, Iterable
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +15,11 @@ ROUNDING = 1.5e-3
 
 def as_count(value: object, name: str, minimum: int = 1, maximum: int | None = None) -> int:
     """Return a whole number within its limits. A float such as ``1e5`` serves."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
+    number: Any = value[()] if isinstance(value, np.ndarray) else value
+    whole = isinstance(number, Integral) or isinstance(number, Real) and float(number).is_integer()
+    if isinstance(number, bool) or not whole:
         raise ValueError(f"{name} must be a whole number, not {value!r}.")
-    count = int(float(value))
+    count = int(number)
     if count < minimum:
         raise ValueError(f"{name} must be at least {minimum}, not {count}.")
     if maximum is not None and count > maximum:
@@ -24,8 +27,53 @@ def as_count(value: object, name: str, minimum: int = 1, maximum: int | None = N
     return count
 
 
+def as_non_negative(value: object, name: str) -> float:
+    """Return a finite number, 0 or more, such as a tolerance or a pseudocount."""
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be 0 or more, and finite, not {value!r}.")
+    return float(value)
+
+
+def as_labels(labels: Iterable[Any], name: str, count: int | None = None) -> tuple[Any, ...]:
+    """Return distinct labels in their order. A set is refused: its order changes between runs."""
+    if isinstance(labels, set | frozenset) or not isinstance(labels, Iterable):
+        raise ValueError(f"{name} must be a list of labels, in order, not {labels!r}.")
+    given = tuple(labels.tolist() if isinstance(labels, np.ndarray) else labels)
+    if not all(isinstance(label, Hashable) for label in given):
+        raise ValueError(f"{name} must be hashable, unlike {some(given)}.")
+    if not given or len(set(given)) < len(given) or count not in (None, len(given)):
+        raise ValueError(
+            f"{name} must be {count or 'one or more'} different names, not {some(given)}."
+        )
+    return given
+
+
+def some(names: Any) -> str:
+    """List names for a message, cut short if there are many."""
+    return "[" + ", ".join(map(repr, names[:12])) + (", ...]" if len(names) > 12 else "]")
+
+
+def check_kind(value: object, kind: type, name: str, wanted: str) -> None:
+    """Refuse an argument of the wrong kind, which most often is one in the wrong place."""
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be {wanted}, not of type {type(value).__name__}.")
+
+
+def check_function(value: object, name: str) -> None:
+    if not callable(value):
+        hint = " Pass the distribution's .logpdf." if hasattr(value, "logpdf") else ""
+        raise ValueError(f"{name} must be a function, not of type {type(value).__name__}.{hint}")
+
+
+def check_unmasked(values: object, name: str) -> None:
+    """Refuse masked entries, which NumPy's conversions would turn back into data."""
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+        raise ValueError(f"{name} has masked entries, and missing values are not supported.")
+
+
 def as_floats(values: ArrayLike, name: str) -> Array:
     """Return a new array of floats."""
+    check_unmasked(values, name)
     try:
         return np.array(values, dtype=float)
     except (TypeError, ValueError) as error:

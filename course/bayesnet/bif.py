@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from course._inputs import ROUNDING, as_distributions
+from course._inputs import ROUNDING, as_distributions, check_kind
 from course._types import Array
 from course.bayesnet.network import BayesNet, Node
 
@@ -240,6 +240,7 @@ def write_bif(net: BayesNet, path: str | os.PathLike[str]) -> None:
     pyAgrum reads whole numbers as states, and words of ASCII letters, digits and ``_-.`` that are
     not BIF's keywords; pgmpy reads most others too.
     """
+    check_kind(net, BayesNet, "net", "a BayesNet")
     names = dict(zip(net, _tokens(net.variables, "The variables")))
     states = {name: _tokens(net.states[name], f"The states of {name!r}") for name in net}
     lines = ["network unknown {", "}"]

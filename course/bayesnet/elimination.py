@@ -11,7 +11,7 @@ import numpy as np
 
 from course.bayesnet.factor import MAX_TABLE_SIZE, Evidence, State
 from course.bayesnet.logtables import LogTable, known_indices, log_tables, multiply
-from course.bayesnet.network import BayesNet, Network
+from course.bayesnet.network import BayesNet, Network, check_network
 from course.bayesnet.plans import bucket_plan, factoring_plan, single_product_plan
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
 from course.bayesnet.query import answer, carry_out, without_barren
@@ -69,6 +69,7 @@ def log_probability_of_evidence(
     net: Network, evidence: Evidence | None, *, max_size: int = MAX_TABLE_SIZE
 ) -> float:
     """Return log Pr(e), by summing out every variable. It is -inf if e is impossible."""
+    check_network(net)
     observed = net.evidence_indices(evidence)
     log_weight = _log_total(net, observed, max_size)
     if isinstance(net, BayesNet) or log_weight == -np.inf:
@@ -106,6 +107,7 @@ def most_probable_explanation(
     >>> sorted(name for name, state in best.items() if state == "yes")
     ['bronc', 'either', 'lung', 'smoke']
     """
+    check_network(net)
     observed = net.evidence_indices(evidence)
     index = known_indices(net, observed)
     tables = dict(enumerate(log_tables(net.tables, index)))

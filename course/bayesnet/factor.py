@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course._display import html_table
-from course._inputs import as_floats
+from course._inputs import as_floats, as_labels
 from course._types import Array
 
 #: A state is any hashable label, never an index.
@@ -39,14 +39,9 @@ def check_table_size(size: int, limit: int = MAX_TABLE_SIZE) -> None:
 
 def as_states(states: Iterable[State], variable: str) -> tuple[State, ...]:
     """Return a variable's states as a tuple of distinct labels."""
-    if isinstance(states, str | set | frozenset) or not isinstance(states, Iterable):
+    if isinstance(states, str):
         raise ValueError(f"The states of {variable!r} must be a list of labels, not {states!r}.")
-    labels = tuple(states.tolist() if isinstance(states, np.ndarray) else states)
-    if not all(isinstance(label, Hashable) for label in labels):
-        raise ValueError(f"The states of {variable!r} must be hashable, unlike {labels}.")
-    if not labels or len(set(labels)) < len(labels):
-        raise ValueError(f"{variable!r} needs one or more states, all different, not {labels}.")
-    return labels
+    return as_labels(states, f"The states of {variable!r}")
 
 
 def check_variable(name: str, valid: Collection[str]) -> None:

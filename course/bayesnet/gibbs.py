@@ -8,10 +8,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from course._inputs import as_count
+from course._logs import condition
 from course._types import Array, Progress, RandomSource
 from course.bayesnet.blocks import Update, block_updates, tight_blocks
 from course.bayesnet.factor import Evidence, TableTooLarge
-from course.bayesnet.logtables import LogTable, condition, log_tables, multiply
+from course.bayesnet.logtables import LogTable, log_tables, multiply
 from course.bayesnet.network import BayesNet
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
 from course.bayesnet.simulation import (

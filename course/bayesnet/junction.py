@@ -5,25 +5,25 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from course._display import html_table
+from course._logs import condition
 from course._types import Array
 from course.bayesnet.factor import MAX_TABLE_SIZE, Evidence, Factor, check_table_size
 from course.bayesnet.logtables import (
     LogTable,
-    condition,
     known_indices,
     log_tables,
     multiply,
     table_size,
 )
 from course.bayesnet.messages import Marginals, Message, Propagation
-from course.bayesnet.network import Network
+from course.bayesnet.network import Network, check_network
 from course.bayesnet.ordering import (
     complete_order,
     moral_graph,
     removals_by_fill_in,
     removals_in_order,
 )
-from course.bayesnet.plans import Scope
+from course.bayesnet.plans import Scope, neighbours_at_removal
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
 
 
@@ -47,16 +47,14 @@ class JunctionTree:
     def __init__(
         self, net: Network, order: Iterable[str] | None = None, *, max_size: int = MAX_TABLE_SIZE
     ) -> None:
+        check_network(net)
         self.net = net
         graph = moral_graph(net)
         if order is None:
             removals = removals_by_fill_in(graph)
         else:
             removals = removals_in_order(graph, complete_order(order, net, net.states))
-        neighbours = {}
-        for v, near, _ in removals:
-            check_table_size(table_size(net, [v, *near]), max_size)
-            neighbours[v] = near
+        neighbours = neighbours_at_removal(net, removals, max_size)
         self.order = list(neighbours)
         turn = {v: i for i, v in enumerate(self.order)}.__getitem__
         self.cliques, self.separators = _maximal_cliques(

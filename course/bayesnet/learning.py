@@ -1,11 +1,10 @@
 """Tables learned from data."""
 
-import math
 from collections.abc import Iterable, Mapping
-from numbers import Real
 
 import numpy as np
 
+from course._inputs import as_non_negative
 from course._types import Array
 from course.bayesnet.factor import State, state_index
 from course.bayesnet.network import BayesNet, Node
@@ -26,12 +25,11 @@ def fit_tables(
     >>> fit_tables(net, {"coin": ["heads", "heads", "heads"]})["coin"].table
     array([0.8, 0.2])
     """
-    if not isinstance(pseudocount, Real) or not 0 <= float(pseudocount) < math.inf:
-        raise ValueError(f"pseudocount must be a finite number, 0 or more, not {pseudocount!r}.")
+    pseudocount = as_non_negative(pseudocount, "pseudocount")
     columns = _as_indices(net, data)
     nodes = []
     for node in net.nodes:
-        counts = np.full(node.table.shape, float(pseudocount))
+        counts = np.full(node.table.shape, pseudocount)
         np.add.at(counts, tuple(columns[name] for name in (*node.parents, node.name)), 1)
         counts[counts.sum(axis=-1) == 0] = 1
         table = counts / counts.sum(axis=-1, keepdims=True)

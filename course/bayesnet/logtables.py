@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from course._logs import condition
 from course._types import Array
 from course.bayesnet.factor import Factor, aligned
 from course.bayesnet.network import Network
@@ -56,24 +57,6 @@ def multiply(tables: Iterable[LogTable], onto: tuple[str, ...]) -> Array:
         term = values if variables == onto else aligned(values, variables, onto)
         total = term if total is None else np.add(total, term, order="C")
     return np.zeros(()) if total is None else total
-
-
-def condition(logs: Array) -> tuple[Array, Array]:
-    """Split log φ(x, y), with x on the first axis, into p(x | y) and log Σ_x φ(x, y).
-
-    Each column's largest entry is taken out before exponentiating, so that it becomes 1.
-    A column of zeros (all -inf) gives zeros and -inf.
-
-    >>> condition(np.array([-2000, -2000 + np.log(3)]))[0].round(2)
-    array([0.25, 0.75])
-    """
-    peak = np.maximum.reduce(logs, initial=-1e300)
-    shares = logs - peak
-    np.exp(shares, out=shares)
-    totals = np.add.reduce(shares)
-    divisors = np.maximum(totals, 1.0)
-    shares /= divisors
-    return shares, np.log(divisors) + np.where(totals, peak, -np.inf)
 
 
 def sum_onto(tables: Sequence[LogTable], kept: tuple[str, ...]) -> LogTable:

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course._inputs import as_distributions, as_floats
+from course._inputs import as_distributions, as_floats, check_kind
 from course._types import Array
 from course.bayesnet.factor import (
     Evidence,
@@ -96,6 +96,10 @@ class Network:
         total = len(self.tables)
         note = f"<p>The first {SHOWN_TABLES} of {total:,} tables.</p>" * (total > SHOWN_TABLES)
         return f'<div style="display:flex;flex-wrap:wrap;gap:0 2em">{shown}</div>{note}'
+
+
+def check_network(net: object) -> None:
+    check_kind(net, Network, "net", "a BayesNet or a MarkovNetwork")
 
 
 class BayesNet(Network):

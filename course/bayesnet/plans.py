@@ -14,6 +14,7 @@ from course.bayesnet.factor import check_table_size
 from course.bayesnet.logtables import table_size
 from course.bayesnet.network import Network
 from course.bayesnet.ordering import (
+    Removal,
     as_graph,
     complete_order,
     removals_by_fill_in,
@@ -59,10 +60,7 @@ def bucket_plan(
         removals = removals_by_fill_in(graph, keep=target)
     else:
         removals = removals_in_order(graph, complete_order(order, net, graph.keys() - target))
-    neighbours = {}
-    for v, near, _ in removals:
-        check_table_size(table_size(net, [v, *near]), max_size)
-        neighbours[v] = near
+    neighbours = neighbours_at_removal(net, removals, max_size)
     turn = {v: i for i, v in enumerate([*neighbours, *target])}.__getitem__
     results = [tuple(sorted(near, key=turn)) for near in neighbours.values()]
     buckets = defaultdict(list)
@@ -70,6 +68,17 @@ def bucket_plan(
         if scope:
             buckets[min(scope, key=turn)].append(number)
     return [Product(buckets[v], (v,), kept) for v, kept in zip(neighbours, results)]
+
+
+def neighbours_at_removal(
+    net: Network, removals: Iterable[Removal], max_size: int
+) -> dict[str, Iterable[str]]:
+    """Each variable's neighbours as it goes. Stop at the first table that would be too large."""
+    neighbours: dict[str, Iterable[str]] = {}
+    for v, near, _ in removals:
+        check_table_size(table_size(net, [v, *near]), max_size)
+        neighbours[v] = near
+    return neighbours
 
 
 def factoring_plan(

@@ -7,10 +7,11 @@ evidence and the messages from all its *other* neighbours, and sums out every va
 
 import numpy as np
 
-from course._inputs import as_count
+from course._inputs import as_count, as_non_negative
+from course._logs import condition
 from course._types import Array
 from course.bayesnet.factor import Evidence, Factor
-from course.bayesnet.logtables import LogTable, condition, log_tables, sum_onto
+from course.bayesnet.logtables import LogTable, log_tables, sum_onto
 from course.bayesnet.messages import LoopyPropagation, Marginals, Message, Propagation
 from course.bayesnet.network import BayesNet
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
@@ -52,8 +53,7 @@ def loopy_propagation(
     Posterior of lung: yes 0.6144, no 0.3856
     """
     max_sweeps = as_count(max_sweeps, "max_sweeps")
-    if not tol >= 0:
-        raise ValueError(f"tol must be 0 or more, not {tol!r}.")
+    tol = as_non_negative(tol, "tol")
     post = _Postbag(net, evidence)
     history: list[Marginals] = []
     converged = False

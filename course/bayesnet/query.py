@@ -5,17 +5,17 @@ from typing import TypeAlias
 
 import numpy as np
 
+from course._logs import condition
 from course._types import Array
 from course.bayesnet.factor import Evidence
 from course.bayesnet.logtables import (
     LogTable,
-    condition,
     known_indices,
     log_tables,
     multiply,
     sum_onto,
 )
-from course.bayesnet.network import BayesNet, Network
+from course.bayesnet.network import BayesNet, Network, check_network
 from course.bayesnet.ordering import as_graph
 from course.bayesnet.plans import Product, Scope
 from course.bayesnet.posterior import ImpossibleEvidence, Posterior
@@ -35,6 +35,7 @@ def answer(
     watch: Watcher | None = None,
 ) -> Posterior:
     """Return p(query | evidence), with the products and sums in the order the planner gives."""
+    check_network(net)
     net.check_variable(query)
     observed = net.evidence_indices(evidence)
     known = known_indices(net, observed)

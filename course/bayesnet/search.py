@@ -8,6 +8,7 @@ import numpy as np
 
 from course._display import html_table
 from course._inputs import as_count
+from course._logs import condition
 from course._types import Array
 from course.bayesnet.factor import Evidence, State
 from course.bayesnet.logtables import LogTable, log_tables
@@ -141,8 +142,6 @@ def _due_tables(
 
 
 def _bounds(log_mass: Array, log_waiting: list[float]) -> Array:
-    logs = np.concatenate([log_mass, log_waiting])
-    shares = np.exp(logs - logs.max())
-    shares /= shares.sum()
+    shares, _ = condition(np.concatenate([log_mass, log_waiting]))
     lower, waiting = shares[: len(log_mass)], shares[len(log_mass) :].sum()
     return np.column_stack([lower, np.minimum(lower + waiting, 1)])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course._inputs import as_count
+from course._logs import log
 from course._types import Array, Progress, RandomSource
 from course.bayesnet.factor import Evidence, State
 from course.bayesnet.network import BayesNet
@@ -46,10 +47,7 @@ class ForwardPass:
         self.rows = {}
         for name in self.names:
             table = net[name].table.reshape(-1, len(net.states[name]))
-            with np.errstate(divide="ignore"):
-                self.rows[name] = (
-                    np.log(table[:, clamped[name]]) if name in clamped else cumulative(table)
-                )
+            self.rows[name] = log(table[:, clamped[name]]) if name in clamped else cumulative(table)
         #: For each clamped variable, the largest log p(e | pa) that any sample has had so far.
         self.best_met = dict.fromkeys(clamped, -np.inf)
 
@@ -216,4 +214,6 @@ def never_met(evidence: Evidence | None, effort: str) -> ImpossibleEvidence:
 
 def labelled(states: Sequence[State], indices: Array) -> Array:
     """Turn an array of state indices into an array of the states themselves."""
-    return np.fromiter(states, dtype=object)[indices]
+    plain = {type(state) for state in states} in ({bool}, {int}, {float})
+    # As objects, booleans would not serve as a mask, and ~True would be -2.
+    return (np.array(states) if plain else np.fromiter(states, dtype=object))[indices]

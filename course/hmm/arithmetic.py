@@ -13,18 +13,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from course._logs import log
 from course._types import Array
 
 #: Stand-ins for a total of zero and its log, so that 0 / 0 comes out as 0.
 _TINY, _LOWEST = np.finfo(float).tiny, np.finfo(float).min
 #: exp() of anything above this is a float with full precision.
 _SAFE_LOG = -700.0
-
-
-def log(probabilities: Array) -> Array:
-    """The logarithm, with log 0 = -inf and no warning."""
-    with np.errstate(divide="ignore"):
-        return np.log(probabilities)
 
 
 class Scaled:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from course._inputs import as_count
+from course._inputs import as_count, check_kind
 from course._types import Array, Progress, RandomSource
 from course.hmm.emissions import draw_rows
 from course.hmm.learning import count
@@ -56,6 +56,7 @@ def gibbs(
     >>> run.emission("rate").mean(axis=0).round()
     array([ 2., 20.])
     """
+    check_kind(guess, HMM, "guess", "an HMM")
     data, rng = guess.read(obs), np.random.default_rng(rng)
     n_draws = as_count(n_draws, "n_draws", maximum=MAX_CELLS // len(data.values))
     burn_in = as_count(burn_in, "burn_in", minimum=0)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course._inputs import as_distributions, as_floats
+from course._logs import log
 from course._types import Array
-from course.hmm.arithmetic import Arithmetic, log
+from course.hmm.arithmetic import Arithmetic
 from course.hmm.sequences import as_names, require, to_indices, to_names, to_numbers
 from course.sampling import sample_discrete
 

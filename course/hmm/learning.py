@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from course._display import html_table
-from course._inputs import as_count
+from course._inputs import as_count, as_non_negative, check_kind
 from course._types import Array, Progress, RandomSource
 from course.hmm.emissions import Categorical, draw_rows, normalise_rows
 from course.hmm.model import HMM
@@ -57,7 +57,12 @@ def count(path: Array, data: Sequences, n_states: int) -> Counts:
 
 
 def e_step(model: HMM, data: Sequences) -> tuple[Counts, float]:
-    """The counts expected under the model (gamma_0, sum_t xi_t, gamma), and the log-likelihood."""
+    """The counts expected under the model, and the log-likelihood.
+
+    first(i) = gamma_0(i)     moves(i, j) = sum_t xi_t(i, j)     weights(i, t) = gamma_t(i)
+
+    where gamma_t(i) = p(z_t = i | y) and xi_t(i, j) = p(z_t = i, z_{t+1} = j | y).
+    """
     n = model.n_states
     moves, weights, log_likelihood = np.zeros((n, n)), np.empty((n, len(data.values))), 0.0
     for index, real in data.batches(n):
@@ -71,7 +76,11 @@ def e_step(model: HMM, data: Sequences) -> tuple[Counts, float]:
 
 
 def m_step(model: HMM, values: Array, counts: Counts) -> HMM:
-    """Turn counts into parameters. A row with no counts keeps the model's values."""
+    """Turn counts into parameters. A row with no counts keeps the model's values.
+
+    A(i, j) = moves(i, j) / sum_k moves(i, k), and likewise ``initial``. State i's emission is
+    fitted to all the observations, with y_t weighted by gamma_t(i).
+    """
     return HMM(
         normalise_rows(counts.first, model.initial),
         normalise_rows(counts.moves, model.transition),
@@ -91,8 +100,8 @@ def fit_supervised(model: HMM, states: Any, obs: Any, pseudocount: float = 0) ->
     array([[0.75, 0.25],
            [1.  , 0.  ]])
     """
-    if not 0 <= pseudocount < np.inf:
-        raise ValueError(f"pseudocount must be 0 or more, not {pseudocount}.")
+    check_kind(model, HMM, "model", "an HMM")
+    pseudocount = as_non_negative(pseudocount, "pseudocount")
     n, data = model.n_states, model.read(obs)
     paths = read(states, lambda given: to_indices(given, n, model.states), n, "states")
     if not np.array_equal(paths.lengths, data.lengths):
@@ -130,8 +139,8 @@ def baum_welch(
     """
     max_iter = as_count(max_iter, "max_iter", minimum=0)
     restarts = as_count(restarts, "restarts", minimum=0)
-    if not tol >= 0:
-        raise ValueError(f"tol must be 0 or more, not {tol}.")
+    tol = as_non_negative(tol, "tol")
+    check_kind(model, HMM, "model", "an HMM")
     data, rng = model.read(obs), np.random.default_rng(rng)
 
     def climb(model: HMM, run: int) -> Fit:

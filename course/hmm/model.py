@@ -65,18 +65,32 @@ class HMM:
         return to_names(path, self.states), self.emission.sample(path, rng)
 
     def log_likelihood(self, obs: Any) -> float:
-        """log p(y) by the forward recursion, summed if ``obs`` is a list of sequences."""
+        """log p(y) = sum_t log p(y_t | the observations before it); -inf if y is impossible.
+
+        A list of sequences, or a 2-D array with one in each row, gives the sum over them.
+        `course.hmm.recursion.recurse` is the loop.
+        """
         data = self.read(obs)
         batches = data.batches(self.n_states)
         return sum(Passes(self, data, batch, keep=False).log_likelihood() for batch in batches)
 
     def filter(self, obs: Any) -> Array:
-        """p(z_t | observations up to t), as (time, state)."""
+        """p(z_t | observations up to t), as (time, state): alpha_t, rescaled to sum to 1.
+
+        alpha_t(j) = p(y_t | z_t = j) sum_i alpha_{t-1}(i) A(i, j)
+
+        `course.hmm.recursion.recurse` is the loop.
+        """
         passes = self._passes(obs).possible()
         return passes.arithmetic.decode(passes.filtered())[..., 0].T
 
     def smooth(self, obs: Any) -> Array:
-        """gamma_t = p(z_t | all the observations), as (time, state)."""
+        """gamma_t = p(z_t | all the observations), as (time, state): alpha_t beta_t, rescaled.
+
+        beta_t(i) = sum_j A(i, j) p(y_{t+1} | z_{t+1} = j) beta_{t+1}(j), and the last beta is 1.
+
+        `filter` gives alpha, and `course.hmm.passes.Passes.smooth` makes the backward pass.
+        """
         return self._passes(obs).possible().smooth()[..., 0].copy().T
 
     def predict(self, obs: Any, values: Any = None) -> Array:
@@ -95,7 +109,12 @@ class HMM:
         return self.filter(obs)[-1] @ self.transition @ np.exp(self.emission.log_prob(candidates))
 
     def viterbi(self, obs: Any) -> tuple[Array, float]:
-        """The likeliest path z, and log p(z, y)."""
+        """The likeliest path z, and log p(z, y). It is `filter` with max in place of the sum:
+
+        delta_t(j) = p(y_t | z_t = j) max_i delta_{t-1}(i) A(i, j)
+
+        `course.hmm.recursion.trace_back` then follows the best i backwards from the end.
+        """
         passes = self._passes(obs, MaxPlus()).possible()
         path = trace_back(passes.filtered()[..., 0], passes.transition)
         return to_names(path, self.states), passes.log_likelihood()

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from course._logs import log
 from course._types import Array
-from course.hmm.arithmetic import Arithmetic, for_sums, log
+from course.hmm.arithmetic import Arithmetic, for_sums
 from course.hmm.recursion import sweep, trace_back
 from course.hmm.sequences import Sequences
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from course._inputs import as_labels, check_unmasked
 from course._types import Array
 
 #: The most states x observations that one call takes.
@@ -34,12 +35,10 @@ def as_names(names: Any, count: int, what: str) -> tuple[Any, ...] | None:
     """Check the names of states or symbols: distinct, and all text or all numbers."""
     if names is None:
         return None
-    names = list(names)
+    names = list(as_labels(names, what, count))
     array = np.array(names)
-    if array.shape != (count,) or array.tolist() != names or len(set(names)) != count:
-        raise ValueError(
-            f"{what} must be {count} different names, all text or all numbers, not {names}."
-        )
+    if array.shape != (count,) or array.tolist() != names:
+        raise ValueError(f"{what} must be all text or all numbers, not {names}.")
     return tuple(array.tolist())
 
 
@@ -113,6 +112,12 @@ def read(
     """Take one sequence or a list of them. ``check`` converts the values, or raises `BadValue`."""
     if not hasattr(given, "__len__") or getattr(given, "ndim", 1) == 0 or len(given) == 0:
         raise ValueError(f"{name} must be a sequence with something in it, not {given!r}.")
+    if hasattr(given, "columns"):
+        raise ValueError(
+            f"{name} is a whole table, but an observation is a single value. Pass one column, or "
+            "a list of columns with a sequence in each."
+        )
+    check_unmasked(given, name)
     if getattr(given, "ndim", 1) == 2:
         given = np.asarray(given)
         if given.shape[1] == 1 < len(given):
@@ -122,15 +127,21 @@ def read(
             )
     if isinstance(given, str):
         given = list(given)
-    several = np.ndim(next(iter(given))) > 0
     try:
+        several = np.ndim(next(iter(given))) > 0
         parts = list(given) if several else [given]
         lengths = np.fromiter(map(len, parts), np.intp)
         values = np.concatenate(parts)
+        if values.dtype.kind == "U":  # or one stray word would make text of every number
+            values = np.concatenate([np.array(part, dtype=object) for part in parts])
     except (TypeError, ValueError):
         values = np.empty(())
     if values.ndim != 1:
         raise ValueError(f"{name} must be one flat sequence, or a list of flat sequences.")
+    if np.ma.isMaskedArray(values):
+        for part in parts:
+            check_unmasked(part, name)
+        values = np.asarray(values)
     if lengths.min() == 0:
         raise ValueError(f"Sequence {lengths.argmin()} of {name} is empty.")
     if len(values) * n_states > MAX_CELLS:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course._display import html_table
-from course._inputs import as_count, as_distributions, as_floats
+from course._inputs import as_count, as_distributions, as_floats, as_labels, some
+from course._logs import log
 from course._types import Array, Progress, RandomSource
 from course.markov import elimination, simulation, structure
 
@@ -50,10 +51,8 @@ class MarkovChain:
         self._transition = as_transition(transition, "transition")
         self._transition.flags.writeable = False  # What is derived from it is remembered.
         n = len(self._transition)
-        self.states = tuple(range(n) if states is None else states)
+        self.states = as_labels(range(n) if states is None else states, "states", n)
         self._rows: dict[Hashable, int] = {name: i for i, name in enumerate(self.states)}
-        if len(self.states) != n or len(self._rows) != n:
-            raise ValueError(f"states must be {n} different names, not {_some(self.states)}.")
 
     @property
     def transition(self) -> Array:
@@ -70,11 +69,14 @@ class MarkovChain:
             and 0 <= int(state) < len(self.states)
         ):
             return int(state)
-        raise ValueError(f"There is no state {state!r}. The states are {_some(self.states)}.")
+        raise ValueError(f"There is no state {state!r}. The states are {some(self.states)}.")
 
     def distribution_after(self, initial: ArrayLike, n_steps: int) -> Array:
-        """Return π_n = π_0 Pⁿ. Head counts in give expected head counts out."""
-        amounts = as_amounts(initial, "initial", len(self.states))
+        """Return π_n = π_0 Pⁿ. Head counts in give expected head counts out.
+
+        ``initial`` has a number for each state: in their order, or in a mapping from their names.
+        """
+        amounts = as_amounts(self._in_order(initial), "initial", len(self.states))
         n, power = as_count(n_steps, "n_steps", 0), self.transition
         while n > 2 * len(power):  # Pⁿ = (P²)^(n/2), which is worth it for a long wait.
             if n % 2:
@@ -96,7 +98,7 @@ class MarkovChain:
     ) -> Array:
         """Return paths as indices, of shape (chain, n_steps + 1), with the start first.
 
-        ``start`` is a state, or a list or array with a state for each chain.
+        ``start`` is a state, or a sequence with a state for each chain.
 
         >>> MarkovChain([[0, 1], [1, 0]], ["tick", "tock"]).simulate(4, "tock")
         array([[1, 0, 1, 0, 1]])
@@ -104,13 +106,17 @@ class MarkovChain:
         n_steps = as_count(n_steps, "n_steps", 0)
         n_chains = as_count(n_chains, "n_chains")
         as_count((n_steps + 1) * n_chains, "The number of states to simulate", 1, MAX_STEPS)
-        starts = start.tolist() if isinstance(start, np.ndarray) else start
-        if not isinstance(starts, list):
+        starts = start.tolist() if hasattr(start, "tolist") else start
+        is_a_state = isinstance(starts, Hashable) and starts in self._rows
+        if is_a_state or not isinstance(starts, list | tuple | range):
             first = np.full(n_chains, self.index(starts))
         elif len(starts) == n_chains:
             first = np.array([self.index(state) for state in starts])
         else:
-            raise ValueError(f"start lists {len(starts)} states, but n_chains is {n_chains}.")
+            raise ValueError(
+                f"start lists {len(starts)} states, but n_chains is {n_chains}. Give one of "
+                f"{some(self.states)}, or one for each chain; not a distribution."
+            )
         generator = np.random.default_rng(rng)
         return simulation.simulate(self.transition, first, n_steps, generator, progress)
 
@@ -136,8 +142,7 @@ class MarkovChain:
     def is_reversible(self) -> bool:
         """Whether π(i) P(i, j) = π(j) P(j, i), to nine digits, for every stationary π."""
         for part, log_pi in zip(self._parts(), self._log_stationary):
-            with np.errstate(divide="ignore"):
-                log_flows = log_pi[:, None] + np.log(part)
+            log_flows = log_pi[:, None] + log(part)
             if not np.allclose(log_flows, log_flows.T, rtol=0, atol=1e-9):
                 return False
         return True
@@ -157,7 +162,7 @@ class MarkovChain:
     def stationary_distribution(self) -> Array:
         """Return the distribution with πP = π, or raise `ValueError` if there are several."""
         if len(self.closed_classes) > 1:
-            groups = [_some([self.states[i] for i in group]) for group in self.closed_classes[:2]]
+            groups = [some([self.states[i] for i in group]) for group in self.closed_classes[:2]]
             raise ValueError(
                 "The stationary distribution is not unique: the chain has "
                 f"{len(self.closed_classes)} closed classes, and can never leave {groups[0]} or "
@@ -169,7 +174,8 @@ class MarkovChain:
         """Return F(i, j) = π(i) P(i, j), under the stationary π unless another is given."""
         if distribution is None:
             distribution = self.stationary_distribution()
-        return as_amounts(distribution, "distribution", len(self.states))[:, None] * self.transition
+        pi = as_amounts(self._in_order(distribution), "distribution", len(self.states))
+        return pi[:, None] * self.transition
 
     @cached_property
     def spectral_gap(self) -> float:
@@ -188,7 +194,7 @@ class MarkovChain:
         >>> round(MarkovChain([[0.9, 0.1], [0.1, 0.9]]).asymptotic_variance([0, 1]), 6)
         2.25
         """
-        values = as_floats(f, "f")
+        values = as_floats(self._in_order(f), "f")
         if values.shape != (len(self.states),) or not np.isfinite(values).all():
             raise ValueError(f"f needs a finite value for each of {len(self.states)} states.")
         members = self.closed_classes[0]
@@ -200,6 +206,13 @@ class MarkovChain:
     @cached_property
     def _numbered(self) -> bool:
         return any(isinstance(name, Real) for name in self.states)
+
+    def _in_order(self, values: Any) -> Any:
+        """Numbers that are labelled with the states, in a dict or a pandas column, go by label."""
+        if hasattr(values, "keys") and set(values.keys()) == self._rows.keys():
+            by_label = dict(values.items())
+            return [by_label[state] for state in self.states]
+        return values
 
     def _parts(self) -> list[Array]:
         """The transition matrix inside each closed class."""
@@ -213,15 +226,10 @@ class MarkovChain:
 
     def __repr__(self) -> str:
         matrix = np.array2string(self.transition, precision=4, suppress_small=True)
-        return f"MarkovChain on {_some(self.states)}\n{matrix}"
+        return f"MarkovChain on {some(self.states)}\n{matrix}"
 
     def _repr_html_(self) -> str:
         shown = self.states[:12]
         rows = ([name, *row[:12].tolist()] for name, row in zip(shown, self.transition))
         note = f"The first 12 of {len(self.states):,} states." if len(self.states) > 12 else ""
         return html_table(["from \\ to", *shown], rows, note)
-
-
-def _some(names: Any) -> str:
-    """List names for a message, cut short if there are many."""
-    return "[" + ", ".join(map(repr, names[:12])) + (", ...]" if len(names) > 12 else "]")

@@ -6,6 +6,7 @@ probability comes out with nearly all its digits, where an eigenvector may have 
 
 import numpy as np
 
+from course._logs import condition, log
 from course._types import Array
 from course.markov.structure import distances
 
@@ -39,8 +40,7 @@ def eliminate(transition: Array, last: int = 0) -> tuple[Array, Array, Array]:
 def log_stationary(transition: Array) -> Array:
     """Return log π. Put the states back, each with the weight at which outflow equals inflow."""
     order, table, leave = eliminate(transition)
-    with np.errstate(divide="ignore"):
-        log_inflow = np.log(table.T) - np.log(leave)[:, None]
+    log_inflow = log(table.T) - log(leave)[:, None]
     log_pi = np.zeros(len(table))
     for k in range(len(table) - 2, -1, -1):
         terms = log_pi[k + 1 :] + log_inflow[k, k + 1 :]
@@ -48,11 +48,9 @@ def log_stationary(transition: Array) -> Array:
     return (log_pi - _log_sum(log_pi))[order.argsort()]
 
 
-def _log_sum(terms: Array) -> float:
-    if len(terms) < 200:  # One call is quicker for few terms, and one exp for many.
-        return np.logaddexp.reduce(terms)
-    top = terms.max()
-    return top + np.log(np.exp(terms - top).sum()) if top > -np.inf else top
+def _log_sum(terms: Array) -> Array:
+    """One call is quicker for few terms, and one exp for many."""
+    return np.logaddexp.reduce(terms) if len(terms) < 200 else condition(terms)[1]
 
 
 def total_until(transition: Array, reward: Array, last: int) -> Array:

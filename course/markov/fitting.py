@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from course._inputs import as_count
+from course._inputs import as_count, as_labels, as_non_negative
 from course._types import Array
 from course.markov.chain import MAX_STATES, MarkovChain
 
@@ -34,8 +34,7 @@ def fit_chain(
     array([[0.5, 0.5],
            [1. , 0. ]])
     """
-    if not 0 <= pseudocount < np.inf:
-        raise ValueError(f"pseudocount must be 0 or more, not {pseudocount}.")
+    pseudocount = as_non_negative(pseudocount, "pseudocount")
     counts, names = _tally(observed, states)
     totals = (counts + pseudocount).sum(axis=1, keepdims=True)
     if not totals.all():
@@ -47,22 +46,24 @@ def fit_chain(
 
 
 def _tally(observed: Iterable[Any], states: Iterable[Hashable] | None) -> tuple[Array, list[Any]]:
+    if hasattr(observed, "columns"):
+        raise ValueError("observed is a whole table. Pass one column, or a list of columns.")
     items = _as_list(observed)
     if not items:
         raise ValueError("observed is empty.")
-    several = isinstance(items[0], list | np.ndarray)
+    several = not isinstance(items[0], Hashable)
     paths = [_as_list(path) for path in items] if several else [items]
+    if several and max(map(len, paths)) < 2:
+        raise ValueError("No sequence in observed has two states. If it is a column, use .ravel().")
     seen = set().union(*paths)
-    if any(state is None or state != state for state in seen):
+    if any(state is None or str(state) == "<NA>" or state != state for state in seen):
         raise ValueError("observed has a missing value. Split it there into separate sequences.")
     try:
-        names = sorted(seen) if states is None else list(states)
+        names = sorted(seen) if states is None else list(as_labels(states, "states"))
     except TypeError:
         raise ValueError("These states cannot be sorted: list them in `states`.") from None
     n = as_count(len(names), "The number of states", 1, MAX_STATES)
     row = {name: i for i, name in enumerate(names)}
-    if len(row) < n:
-        raise ValueError(f"states must be different names, not {names}.")
     if unknown := seen - row.keys():
         raise ValueError(f"observed has {min(unknown, key=str)!r}, which is not among {names}.")
     indices = [np.array([row[state] for state in path], dtype=np.intp) for path in paths]
@@ -71,4 +72,4 @@ def _tally(observed: Iterable[Any], states: Iterable[Hashable] | None) -> tuple[
 
 
 def _as_list(values: Iterable[Any]) -> list[Any]:
-    return values.tolist() if isinstance(values, np.ndarray) else list(values)
+    return values.tolist() if hasattr(values, "tolist") else list(values)

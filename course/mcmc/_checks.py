@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from course._inputs import as_count, as_floats
+from course._inputs import as_count, as_floats, check_function
 from course._types import Array
 
 #: Takes every chain's point at once, and returns an array with a row for each.
 Batched = Callable[[Array], Array]
 
 MAX_CHAINS = 10**7
+_ONE_EACH = (
+    " Sum over the coordinates; or, if they are meant as separate chains, give start the shape "
+    "(chain, 1)."
+)
 
 
 def show(value: Any) -> str:
@@ -82,13 +86,15 @@ def batched_log_density(
     log_density: Callable, vectorized: bool, allow_nan: bool = False
 ) -> Batched:
     """Wrap a user's log density so that it takes all chains and returns (chain,), checked."""
+    check_function(log_density, "log_density")
     hint = " Return the log of the density, and -np.inf outside the support."
 
     def numbers(value: Any, shape: tuple[int, ...], at: Any) -> Array:
         try:
             return as_numbers(value, shape, "log_density", at).astype(float)
         except ValueError as error:
-            raise ValueError(f"{error}{hint}") from None
+            advice = _ONE_EACH if np.shape(value) == np.shape(at) and np.size(at) > 1 else ""
+            raise ValueError(f"{error}{advice}{hint}") from None
 
     def evaluate(points: Array) -> Array:
         given = points.copy()  # so that a function which changes its argument harms no chain
@@ -110,6 +116,7 @@ def batched_log_density(
 
 def batched_gradient(gradient: Callable, vectorized: bool) -> Batched:
     """Wrap a user's gradient so that it takes and returns (chain, dim)."""
+    check_function(gradient, "gradient")
     if vectorized:
         return lambda x: as_numbers(gradient(x.copy()), x.shape, "gradient", x)
     return lambda xs: np.array([as_numbers(gradient(x.copy()), x.shape, "gradient", x) for x in xs])

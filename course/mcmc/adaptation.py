@@ -77,8 +77,8 @@ class Tuner:
         draws = np.concatenate([step["draws"] for step in self._seen])
         if abs(draws).max() > 1e100:
             raise ValueError(
-                "The chains ran off to infinity. Has the density a finite integral "
-                "(in tempering, at every temperature)?"
+                "The chains ran off to infinity. Does log_density return the log of the density, "
+                "and has the density a finite integral (in tempering, at every temperature)?"
             )
         # In these coordinates the old estimate is the identity matrix.
         z: Array = np.linalg.solve(self.root, (draws - draws[0]).T)
@@ -114,6 +114,19 @@ class AdaptiveWalk(Tuner):
         super().__init__(
             shape, burn_in, 2.38 / sqrt(dim), goal=0.44 if dim == 1 else 0.234, tau=3 * dim + 1
         )
+
+    def update(self, step: Step) -> None:
+        """Tune, and give up if shrinking the step has still moved no chain."""
+        if self._t == 0:
+            self._first_points = step["draws"].copy()
+        super().update(step)
+        time_to_judge = 200 <= self._t == min(self.burn_in, 10_000)
+        if time_to_judge and np.array_equal(step["draws"], self._first_points):
+            raise ValueError(
+                f"No chain moved in {self._t:,} steps of the random walk, however small. A target "
+                "on whole numbers, or on a surface such as Σx = 1, needs a proposal that stays "
+                "there. Otherwise, start away from the edge of the support."
+            )
 
     def __call__(self, points: Array, rng: np.random.Generator) -> tuple[Array, float]:
         return points + rng.normal(0, self.step_size, points.shape).dot(self.root.T), 0.0

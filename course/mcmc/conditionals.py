@@ -88,7 +88,7 @@ def gibbs(
         a `Block` or a `MetropolisBlock`, which names its own coordinates. ``x`` is the newest
         point, (dim,); with ``vectorized=True`` it is (chain, dim), and each chain needs a draw.
     start: a number, (dim,) or (chain, dim); ``n_chains`` repeats a single start. Integers stay
-        integers if every conditional keeps them whole.
+        integers if every conditional keeps them whole; otherwise index with ``int(x[i])``.
     n_draws: sweeps of each chain, after ``burn_in`` of them (1,000 by default).
     scan: "systematic" takes the conditionals in order. A "random" sweep makes as many updates,
         each picked at random; the chains share the picks.

@@ -98,7 +98,7 @@ def metropolis_hastings(
 
 def prepare(start: Any, n_chains: int | None, proposal: Proposal) -> tuple[Array, Proposal]:
     """Return the chains' points, of the kind that the proposal moves, and the proposal checked."""
-    if not callable(proposal):
+    if not callable(proposal) or isinstance(proposal, type):
         raise ValueError(f"proposal must be a function, such as RandomWalk(0.5), not {proposal!r}.")
     checked = _checks.checked_proposal(proposal)
     if isinstance(proposal, Move):

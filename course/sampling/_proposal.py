@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course._inputs import as_floats
+from course._inputs import as_floats, check_function
 from course._types import Array
 
 #: Takes points, (n,) or (n, dim), and returns (n,).
@@ -34,8 +34,14 @@ def propose(proposal: Proposal, n: int, rng: np.random.Generator) -> Array:
 
 def evaluate(function: PointFunction, points: Array, name: str) -> Array:
     """Return one float for each point."""
-    with np.errstate(all="ignore"):  # log(0) is a proper way to say "outside the support".
-        values = as_floats(function(points), f"The result of {name}")
+    check_function(function, name)
+    try:
+        with np.errstate(all="ignore"):  # log(0) is a proper way to say "outside the support".
+            result = function(points)
+    except (TypeError, ValueError) as error:
+        error.add_note(f"{name} is given all the points at once: use np.log, np.where and so on.")
+        raise
+    values = as_floats(result, f"The result of {name}")
     if values.shape != (len(points),):
         raise ValueError(
             f"{name} must return one number for each point, shape ({len(points)},), "

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course._inputs import as_count, as_floats
+from course._logs import condition
 from course._types import Array, RandomSource
 from course.montecarlo import Estimate, average
 from course.sampling._proposal import (
@@ -28,8 +29,7 @@ class ImportanceEstimate(Estimate):
     @property
     def weights(self) -> Array:
         """The weights, scaled to sum to 1."""
-        w = np.exp(self.log_weights - self.log_weights.max())
-        return w / w.sum()
+        return condition(self.log_weights)[0]
 
     @property
     def effective_size(self) -> float:
@@ -90,8 +90,7 @@ def importance_sampling(
         raise ValueError(f"f returned {values[i]} at {x[i]}.")
 
     if self_normalise:
-        w = np.exp(log_w - log_w.max())  # The largest is now 1, so the sum cannot underflow.
-        w /= w.sum()
+        w, _ = condition(log_w)  # The weights, scaled to sum to 1.
         value = w @ values
         error = np.linalg.norm(w * (values - value))
     else:

@@ -37,7 +37,7 @@ def test_joint_sums_to_one_and_parents_come_first(seed):
         (lambda: grass(EVEN, [RAIN]), "by name"),
         (lambda: grass(EVEN, ["rain", "rain"]), "twice"),
         (lambda: Node("a", 2, [], [0.5, 0.5]), "list of labels"),
-        (lambda: Node("a", ["x", "x"], [], [0.5, 0.5]), "all different"),
+        (lambda: Node("a", ["x", "x"], [], [0.5, 0.5]), "different names"),
         (lambda: BayesNet([RAIN]).evidence_indices({"rian": "no"}), r"\['rain'\]"),
         (lambda: BayesNet([RAIN]).evidence_indices({"rain": 0}), r"\['yes', 'no'\]"),
         (lambda: BayesNet([RAIN]).evidence_indices(["rain"]), "must map"),
