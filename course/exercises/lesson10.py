@@ -70,8 +70,11 @@ def joint(answer: Attempt, rng: Generator) -> None:
             }
             if not sizes:
                 index = net.evidence_indices(world)
-                mistakes["The axes are out of order: parents first, the node's own state last."] = (
+                mistakes["The axes are out of order: the parents as listed, then the node."] = (
                     math.prod(t[tuple(index[v] for v in (s[-1], *s[:-1]))] for s, t in net.tables)
+                )
+                mistakes["The parents' axes are out of order: keep them as listed."] = math.prod(
+                    t[tuple(index[v] for v in (*sorted(s[:-1]), s[-1]))] for s, t in net.tables
                 )
             shuffled = {name: world[name] for name in rng.permutation(list(world)).tolist()}
             expect(answer(net, shuffled), math.prod(terms.values()), mistakes)
@@ -85,6 +88,7 @@ def explained(answer: Any, rng: Generator) -> None:
             0.1 * 0.92 / (0.1 * 0.92 + 0.9 * 0.168)
         ),
         "The two likelihoods are compared with no prior. Weight each by p(battery).": 1 / 1.8,
+        "That is the joint probability of the flat case. Divide by the total of both.": 0.02,
         "That is for a tank that is not empty.": 0.09 / (0.09 + 0.9 * 0.01),
     }
     hint = "Not quite. Weigh p(battery) × Pr(fails | battery, empty tank) for flat against good."

@@ -1,9 +1,9 @@
 """Explorers for lesson 11, exact inference."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from html import escape
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +11,6 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 
 from course.bayesnet import (
-    Factor,
     as_graph,
     elimination_trace,
     maximum_cardinality_search,
@@ -23,14 +22,14 @@ from course.examples.family import PARENTS, PEOPLE, family
 from course.examples.networks import ORDERING_EDGES, forked_chain
 from course.explore import Choice, Explorer, Slider, Steps, Text, Toggle, panels
 from course.plots import ESTIMATE, MUTED, TARGET
-from course.plots.cliques import CURRENT, NEAR, EliminationDrawing
+from course.plots.cliques import CURRENT, FILL_IN, GONE, EliminationDrawing
 from course.plots.graphs import INK, OBSERVED, draw_graph
 
 __all__ = ["inheritance", "numbering", "step_by_step", "your_order"]
 
-#: Where the lesson and its explorers put the nodes. The eight lie on an oval, so that no fill-in
+#: Where the lesson and its explorers put the nodes. They lie round an oval, so that no fill-in
 #: edge passes behind a node.
-CHAIN_PLACES = {"A": (0.5, 3), "B": (0, 2), "C": (1.1, 1.2), "D1": (0, 0.2), "D2": (2, 0)}
+CHAIN_PLACES = {"A": (0.4, 3), "B": (1.6, 2.7), "C": (2, 1.3), "D1": (0, 1.3), "D2": (1, 0)}
 GRAPH_PLACES = {
     name: (-2.1 * np.sin(k * np.pi / 4), -1.5 * np.cos(k * np.pi / 4))
     for k, name in enumerate("EFHGADBC")
@@ -62,54 +61,100 @@ def _letters(text: str) -> list[str] | str:
     return letters
 
 
+#: The fill and outline of a box or a node. A fill is translucent and lies over the name, so that
+#: the name need not be drawn again for each frame.
+_WAITING, _SPENT = (("white", 0.0), INK), (("white", 0.7), GONE)
+_INVOLVED, _IN_HAND = ((ESTIMATE, 0.12), INK), ((ESTIMATE, 0.4), INK)
+
+
+def _layers(ax: Axes) -> tuple[LineCollection, PolyCollection]:
+    lines, shapes = LineCollection([]), PolyCollection([], linewidth=1.3, zorder=5)
+    ax.add_collection(lines, autolim=False)
+    ax.add_collection(shapes, autolim=False)
+    return lines, shapes
+
+
+def _paint(shapes: PolyCollection, looks: Mapping[Any, Any], outline: Callable) -> None:
+    fills, edges = zip(*looks.values())
+    shapes.set(verts=[outline(key) for key in looks], facecolor=fills, edgecolor=edges)
+
+
 def step_by_step() -> Explorer:
-    """Which factors does each step use, and what does it leave?"""
+    """Which factors does each step use, and what does it leave?
+
+    The network's tables stand in the first column. Each step adds its new factor in a column of
+    its own, in the row of the lowest factor that it used, so no line passes behind a name.
+    """
     net = forked_chain()
-    figure, (left, right) = panels(1, 2, width_ratios=[1, 2])
-    right.set(xlim=(0, 1), ylim=(4.6, -1))
+    figure, (left, right) = panels(1, 2, width_ratios=[1, 2.7])
+    right.set(xlim=(-0.55, 4.45), ylim=(4.5, -1))
     right.set_axis_off()
-    chip = {"boxstyle": "round,pad=0.35", "fc": "white", "ec": INK}
-    columns = []
-    for x, title in (0.22, "factors before"), (0.78, "factors after"):
-        right.text(x, -0.8, title, ha="center", va="center", weight="bold")
-        columns.append(
-            [right.text(x, y, "", ha="center", va="center", bbox=chip) for y in range(5)]
+    middle: dict[str, Any] = {"ha": "center", "va": "center"}
+    for column, title in enumerate(["tables", "step 1", "step 2", "step 3", "step 4"]):
+        right.text(column, -0.8, title, weight="bold", **middle)
+    tables = [f"p({' | '.join([node.name, *node.parents])})" for node in net.nodes]
+    for row, table in enumerate(tables):
+        right.text(0, row, table, **middle)
+    results = [right.text(column, 0, "", **middle) for column in range(1, 5)]
+    (edges, nodes), (links, boxes) = _layers(left), _layers(right)
+    wide, high = 0.43, 0.3  # half of a box
+    box = np.array([(-wide, -high), (wide, -high), (wide, high), (-wide, high)])
+    drawing = draw_graph([], net, positions=CHAIN_PLACES, ax=left)
+    solve = lru_cache(lambda names: elimination_trace(net, "D2", order=names, prune=False))
+
+    def rim(a: str, towards: str) -> np.ndarray:
+        outline = drawing.nodes[a].get_xy()
+        return outline[np.argmin(np.hypot(*(outline - drawing.centres[towards]).T))]
+
+    def show_graph(names: Sequence[str]) -> None:
+        removals, gone = triangulate(moral_graph(net), names), set(names[:-1])
+        fill_in = [pair for removal in removals for pair in removal.fill_in]
+        pairs = [*net.edges, *fill_in]
+        edges.set(
+            segments=[(rim(a, b), rim(b, a)) for a, b in pairs],
+            color=[GONE if gone & set(p) else FILL_IN if p in fill_in else INK for p in pairs],
+            linewidth=[2.6 if pair in fill_in else 1.3 for pair in pairs],
         )
-    links = LineCollection([], color=ESTIMATE, zorder=1)
-    right.add_collection(links)
-    graph = EliminationDrawing(moral_graph(net), CHAIN_PLACES, left)
+        looks = {v: _SPENT if v in gone else _WAITING for v in net}
+        looks |= dict.fromkeys(removals[-1].neighbours, _INVOLVED) | {names[-1]: _IN_HAND}
+        _paint(nodes, looks, lambda v: drawing.nodes[v].get_xy())
 
     def draw(order: str, step: int) -> str:
-        names = order.split(", ")
-        trace = elimination_trace(net, "D2", order=names, prune=False)
-        label: dict[Factor, str] = {}
-        for factor in trace.factors:
-            *parents, child = factor.variables
-            label[factor] = f"p({' | '.join([child, *parents])})"
-        after = sorted(label, key=lambda factor: factor.variables[-1])
-        for number, now in enumerate(trace.steps[:step], 1):
-            label[now.result] = f"φ{'₀₁₂₃₄'[number]}({', '.join(sorted(now.result.variables))})"
-            before, after = after, [now.result, *(f for f in after if f not in now.inputs)]
-        for texts, pool in zip(columns, [before, after]):
-            for text, shown in itertools.zip_longest(texts, pool):
-                face = CURRENT if shown is now.result else NEAR if shown in now.inputs else "white"
-                text.set(text=label.get(shown, ""), visible=bool(shown), bbox=chip | {"fc": face})
-        links.set_segments([[(0.3, before.index(f)), (0.72, 0)] for f in now.inputs])
-        graph.show(triangulate(graph.graph, names[:step]))
+        names = tuple(order.split(", "))
+        trace = solve(names)
+        place = {f: (0, list(net).index(f.variables[-1])) for f in trace.factors}
+        label = {f: tables[row] for f, (_, row) in place.items()}
+        done, elbows = trace.steps[:step], {}
+        for x, now in enumerate(done, 1):
+            y = max(place[f][1] for f in now.inputs)
+            place[now.result] = x, y
+            label[now.result] = f"φ{'₀₁₂₃₄'[x]}({', '.join(sorted(now.result.variables))})"
+            results[x - 1].set(text=label[now.result], y=y)
+            for used in now.inputs:
+                column, row = place[used]
+                end = [(x - wide, y)] if row == y else [(x, row), (x, y - high)]
+                elbows[used] = [(column + wide, row), *end]
+        for x, text in enumerate(results, 1):
+            text.set_visible(x <= step)
+        links.set_segments(list(elbows.values()))
+        links.set_color([ESTIMATE if f in now.inputs else GONE for f in elbows])
+        looks = {f: _SPENT if f in elbows else _WAITING for f in place}
+        looks |= dict.fromkeys(now.inputs, _INVOLVED) | {now.result: _IN_HAND}
+        _paint(boxes, looks, lambda f: box + place[f])
+        show_graph(names[:step])
         values = ", ".join(f"{value:.3g}" for value in now.result.values.ravel())
         numbers = f"({values})" if now.result.values.size == 2 else f"{now.size // 2} numbers"
-        so_far = sum(done.multiplications for done in trace.steps[:step])
         return (
             f"Σ<sub>{names[step - 1]}</sub> {' '.join(label[f] for f in now.inputs)} = "
             f"{label[now.result]} = <b>{numbers}</b>. The product had <b>{now.size}</b> entries. "
-            f"Multiplications so far: <b>{so_far}</b>."
+            f"Multiplications so far: <b>{sum(each.multiplications for each in done)}</b>."
         )
 
     controls = {
         "order": Choice("Order", ["A, B, D1, C", "D1, A, B, C", "B, A, D1, C", "C, B, A, D1"]),
         "step": Steps("Elimination", range(1, 5), interval_ms=1500),
     }
-    moving = [*graph.artists, links, *columns[0], *columns[1]]
+    moving = [edges, nodes, links, boxes, *results]
     return Explorer("one step at a time", figure, moving, draw, controls)
 
 

@@ -1,6 +1,7 @@
 """What lesson 10 says in prose, where no output beside it shows the number."""
 
 import itertools
+import math
 import re
 
 import numpy as np
@@ -15,7 +16,7 @@ from course.bayesnet import (
     d_separated,
     variable_elimination,
 )
-from course.examples.chains import seattle_wet_days
+from course.examples.chains import seattle_precipitation, seattle_wet_days
 from course.examples.networks import coal, seven_nodes
 from course.explore import lesson10 as explore
 
@@ -74,6 +75,17 @@ def test_explaining_away_and_its_opposite():
     assert "nothing more" in explorer.set(neither=0.2, one=0.4, both=0.8).readout
 
 
+def test_the_rest_of_the_coal_story():
+    tables = [coal()[name].table[..., 0].tolist() for name in "YHER"]
+    assert tables == [0.5, 0.2, [0.8, 0.1], [0.4, 0.1]]
+
+
+@pytest.mark.parametrize("beyond", [{}, {"E": "rises", "R": "stable"}])
+def test_the_heat_wave_given_its_blanket(beyond):
+    heat = variable_elimination(coal(), "H", {"Y": "falls", "C": "rises"} | beyond)
+    assert heat["yes"] == pytest.approx(0.14 / 0.46)
+
+
 def test_the_car():
     fails = np.array([[1, 0.9], [0.8, 0.01]])
     causes = [Node("flat", [1, 0], [], [0.1, 0.9]), Node("empty", [1, 0], [], [0.2, 0.8])]
@@ -89,9 +101,21 @@ def test_opposite_corners_of_the_ring_are_independent_given_the_others():
     ring = MarkovNetwork(Factor({a: [0, 1], b: [0, 1]}, [[3, 1], [1, 3]]) for a, b in pairs)
     given = [variable_elimination(ring, "B", {"A": 0, "C": 0, "D": d})[0] for d in (0, 1)]
     assert given[0] == pytest.approx(given[1])
+    scores = math.prod(ring.factors[1:], start=ring.factors[0]).values
+    assert (scores.sum(), scores[0, 0, 0, 0] + scores[1, 1, 1, 1]) == (272, 162)
 
 
 def test_after_a_dry_day_rain_is_about_twice_as_likely_if_the_day_before_was_wet():
     wet = seattle_wet_days()
     dry, rainy = (wet[2:][(wet[1:-1] == 0) & (wet[:-2] == before)].mean() for before in (0, 1))
     assert 1.7 < rainy / dry < 2.4
+
+
+@pytest.mark.parametrize("months", [[3, 4, 5, 6, 7, 8], [9, 10, 11, 0, 1, 2]])
+def test_the_season_does_not_close_the_gap(months):
+    wet, month = seattle_wet_days(), seattle_precipitation()[0].astype("datetime64[M]").astype(int)
+    chosen = np.isin(month[2:] % 12, months) & (wet[1:-1] == 0)
+    dry, rainy = (wet[2:][chosen & (wet[:-2] == before)] for before in (0, 1))
+    gap = rainy.mean() - dry.mean()
+    assert gap == pytest.approx(0.2, abs=0.03)
+    assert gap > 3 * np.sqrt(dry.var() / len(dry) + rainy.var() / len(rainy))

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from course import bayesnet as bn
@@ -62,6 +63,17 @@ def test_the_largest_table_of_an_order(order, largest):
 def test_a_mistyped_order_is_explained_and_stays_text():
     assert bold(explore.your_order(), order="A<") == ["There is no node &lt;."]
     assert bold(explore.numbering(), prefer="ABA") == ["A comes twice."]
+
+
+def test_factoring_beats_both_orders_on_the_diamond():
+    shapes = {"A": [], "B": ["A"], "C": ["A"], "D": ["B", "C"], "E": ["B"]}
+    net = bn.BayesNet(
+        bn.Node(v, range(10), up, np.full([10] * (len(up) + 1), 0.1)) for v, up in shapes.items()
+    )
+    seen = {"D": 0, "E": 0}
+    for order in ["A", "B"], ["B", "A"]:
+        assert bn.elimination_trace(net, "C", seen, order=order).multiplications == 2200
+    assert bn.factoring_trace(net, "C", seen).multiplications == 1300
 
 
 def test_the_babys_risk():
