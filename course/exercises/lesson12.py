@@ -125,7 +125,10 @@ def running_intersection(answer: Attempt, rng: Generator) -> None:
     for n in (5, 6, 7, 8, 9, 10):
         groups, parents = _random_tree(rng, n)
         tree = nx.Graph(list(enumerate(parents[:-1])))
-        refused = "You refuse a junction tree. Can your search cross an edge in both directions?"
+        refused = (
+            "You refuse a junction tree. Cliques that share a variable need not be neighbours, "
+            "and an edge may be crossed in either direction."
+        )
         judge(groups, tree, True, refused)
         path = nx.shortest_path(tree, 0, max(tree, key=nx.shortest_path_length(tree, 0).get))
         ends = [

@@ -56,6 +56,8 @@ def _require_forward(samples: list[dict[str, Any]], net: BayesNet, clamped: dict
         message = (
             "Every sample is the same. Draw each state at random, from the `rng` you are given."
         )
+    elif all(sample[name] in net.states[name][:2] for sample in samples for name in free):
+        message = "Only the first two states are ever drawn. A variable may have more."
     elif len(counts) < len(possible) / 2:
         message = "Most combinations never appear. Does each variable get a fresh random number?"
     else:
@@ -115,9 +117,10 @@ def cost(answer: Any, rng: Generator) -> None:
         "That keeps one sample. How many must be kept for this error bar?": 1 / 0.00016,
         "The standard error is squared when you solve for the number of samples.": kept / 0.016,
         "The variance of one kept sample is p(1 − p), not 1.": 1e4 / 0.00016,
+        "That is the worst case, p = 1/2. Use the p that you are given.": 2500 / 0.00016,
     }
     hint = "Not quite. Solve √(p(1 − p)/M) = 0.01 for M, and then M = N·Pr(e) for N."
-    expect_unseen(answer, kept / 0.00016, mistakes, hint, rtol=0.05)
+    expect_unseen(answer, kept / 0.00016, mistakes, hint, rtol=0.1)
 
 
 @exercise("13-weighting", forbid=_SAMPLERS)

@@ -40,16 +40,17 @@ from course.plots.networks import draw_network
 
 __all__ = ["build_a_tree", "clique_messages", "diagnosis", "echoes", "messages_travelling"]
 
-#: Where the lesson and its explorers put the Asia network's nodes, and its cliques.
+#: Where the lesson and its explorers put the Asia network's nodes, and its cliques. `either` and
+#: its neighbours lie round an oval, so that no fill-in edge passes through a node.
 ASIA_PLACES = {
-    "asia": (0, 3),
-    "tub": (0, 1.9),
-    "smoke": (1.8, 3),
-    "lung": (1.1, 2.1),
-    "bronc": (2.3, 1.5),
-    "either": (0.7, 1),
-    "xray": (0, 0),
-    "dysp": (1.7, 0),
+    "asia": (0, 3.1),
+    "tub": (0.15, 2),
+    "smoke": (2.3, 3.1),
+    "lung": (1.05, 2.65),
+    "bronc": (2.3, 1.4),
+    "either": (0, 0.9),
+    "xray": (0.6, 0),
+    "dysp": (1.8, 0),
 }
 CLIQUE_PLACES = {
     "AT": (0.05, 0.85),
@@ -197,8 +198,8 @@ def build_a_tree() -> Explorer:
         "either first": ["either", *(v for v in net if v != "either")],
     }
     trees = {name: JunctionTree(net, order) for name, order in orders.items()}
-    figure, (left, right) = panels(1, 2, size=(9, 3.6))
-    cliques = TreeDrawing(right, len(net))
+    figure, (left, right) = panels(1, 2, size=(7.5, 3.5))
+    cliques = TreeDrawing(right)
     drawing = EliminationDrawing(graph, ASIA_PLACES, left)
 
     def steps(order: str) -> range:

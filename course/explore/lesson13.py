@@ -275,11 +275,11 @@ def closing_bounds() -> Explorer:
         band.set_verts([np.r_[np.c_[across, lower], np.c_[across, upper][::-1]]])
         truth.set_ydata([history_of_state[-1, 0]] * 2)
         worlds.set_data(np.linspace(0, 100, len(shares) + 1), 100 * np.r_[0, shares.cumsum()])
-        tenth = shares[: round(len(shares) / 10)].sum()
+        few = len(shares) // 4
         return (
             f"After {step:,} of {bounds.steps[-1]:,} steps the answer is certainly between "
-            f"<b>{lower[-1]:.3f}</b> and <b>{upper[-1]:.3f}</b>. The likeliest tenth of the "
-            f"{len(shares):,} worlds holds {tenth:.0%} of the posterior."
+            f"<b>{lower[-1]:.3f}</b> and <b>{upper[-1]:.3f}</b>. The likeliest quarter of the "
+            f"{len(shares):,} possible worlds holds {shares[:few].sum():.2%} of the posterior."
         )
 
     controls = {

@@ -5,12 +5,17 @@ Each drawing can be changed and shown again, so that an explorer need not draw i
 
 import itertools
 from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 
 from course.bayesnet import JunctionTree
 from course.bayesnet.ordering import GraphLike, Removal, as_graph, triangulate
@@ -25,17 +30,26 @@ GONE = "#d0d0d0"
 
 
 class EliminationDrawing:
-    """An undirected graph. `show` greys out the variables that have gone and adds the fill-in."""
+    """An undirected graph. `show` greys out the variables that have gone and adds the fill-in.
+
+    The fills are translucent and lie over the names, so that no text is drawn again for a frame.
+    """
 
     def __init__(
         self, graph: GraphLike, positions: Mapping[str, Point], ax: Axes | None = None
     ) -> None:
         self.graph = as_graph(graph)
-        self.drawing = draw_graph([], self.graph, positions=positions, ax=ax)
+        drawing = draw_graph([], self.graph, positions=positions, ax=ax)
         self._pairs = [(a, b) for a in self.graph for b in sorted(self.graph[a]) if a < b]
+        self._end = cache(lambda name, towards: drawing.rim(name, drawing.centres[towards]))
         self._lines = LineCollection([], zorder=1)
-        self.drawing.ax.add_collection(self._lines, autolim=False)
-        self.artists: list[Artist] = [self._lines, *self.drawing.artists]
+        outlines = [drawing.nodes[name].get_xy() for name in self.graph]
+        self._nodes = PolyCollection(outlines, linewidth=1.3, zorder=5)
+        for node in drawing.nodes.values():
+            node.set_edgecolor("none")
+        for layer in self._lines, self._nodes:
+            drawing.ax.add_collection(layer, autolim=False)
+        self.artists: list[Artist] = [self._lines, self._nodes]
         self.show([])
 
     def show(self, removals: Sequence[Removal], finished: bool = False) -> None:
@@ -43,14 +57,13 @@ class EliminationDrawing:
         gone = set() if finished else {removal.variable for removal in removals[:-1]}
         fill_in = [pair for removal in removals for pair in removal.fill_in]
         pairs = self._pairs + fill_in
-        faces = {}
+        fills = {name: ("white", 0.8 if name in gone else 0.0) for name in self.graph}
         if removals and not finished:
-            faces = dict.fromkeys(removals[-1].neighbours, NEAR) | {removals[-1].variable: CURRENT}
-        self.drawing.colour(faces)
-        for name, node in self.drawing.nodes.items():
-            node.set_edgecolor(GONE if name in gone else INK)
-            self.drawing.labels[name].set_color(GONE if name in gone else "black")
-        self._lines.set_segments([[self.drawing.centres[v] for v in pair] for pair in pairs])
+            fills |= dict.fromkeys(removals[-1].neighbours, (BLUE, 0.13))
+            fills[removals[-1].variable] = BLUE, 0.4
+        self._nodes.set_facecolor(list(fills.values()))
+        self._nodes.set_edgecolor([GONE if name in gone else INK for name in self.graph])
+        self._lines.set_segments([(self._end(a, b), self._end(b, a)) for a, b in pairs])
         self._lines.set_color(
             [GONE if gone & set(p) else FILL_IN if p in fill_in else INK for p in pairs]
         )
@@ -74,25 +87,55 @@ def initials(variables: Sequence[str]) -> str:
     return "".join(sorted(name[0].upper() for name in variables))
 
 
+@lru_cache
+def _lettering(name: str, size: float, box: str) -> tuple[Path, Path]:
+    """The outlines of a name's letters and of a box round them, in points from their centre."""
+    letters = TextPath((0, 0), name, size) if name else Path([(0, 0)])
+    low, high = np.min(letters.vertices, axis=0), np.max(letters.vertices, axis=0)
+    centred = letters.transformed(Affine2D().translate(*-(low + high) / 2))
+    return centred, BoxStyle(box)(*(low - high) / 2, *(high - low), size)  # type: ignore[operator]
+
+
+class _Plates:
+    """Names in boxes, as two collections: far quicker to draw than a `Text` for each name."""
+
+    def __init__(self, ax: Axes, size: float, box: str, outline: str) -> None:
+        self._style = size, box
+        placing: dict[str, Any] = {"offset_transform": ax.transData, "transform": Affine2D()}
+        placing |= {"sizes": [1], "zorder": 3, "clip_on": False, "in_layout": False}
+        self.boxes = PathCollection([], facecolor="white", edgecolor=outline, **placing)
+        self._letters = PathCollection([], facecolor="black", linewidth=0, snap=False, **placing)
+        self.artists = [ax.add_collection(c, autolim=False) for c in (self.boxes, self._letters)]
+
+    def show(self, groups: Sequence[Sequence[str]], centres: Any) -> None:
+        """Write the `initials` of each group of variables at its centre."""
+        shapes = [_lettering(initials(group), *self._style) for group in groups]
+        offsets = np.reshape(centres, (-1, 2))
+        self._letters.set(paths=[letters for letters, _ in shapes], offsets=offsets)
+        self.boxes.set(paths=[box for _, box in shapes], offsets=offsets)
+
+
 class TreeDrawing:
-    """Room for a tree of up to ``most`` cliques, each named by its `initials`.
+    """Room for a tree of cliques, each named by its `initials`.
 
     The root goes at the top, unless ``places`` maps each name to a point in the unit square.
     """
 
-    def __init__(self, ax: Axes, most: int, places: Mapping[str, Point] | None = None) -> None:
+    def __init__(self, ax: Axes, places: Mapping[str, Point] | None = None) -> None:
         self._places = places
         ax.set(xlim=(0, 1), ylim=(0, 1))
         ax.set_axis_off()
         self.centres: dict[int, Point] = {}
+        self._shown: list[int] = []
         self._lines = LineCollection([], color=INK, linewidth=1.3, zorder=1)
         ax.add_collection(self._lines)
-        middle: dict[str, Any] = {"ha": "center", "va": "center", "parse_math": False}
-        oval = {"boxstyle": "round,pad=0.45,rounding_size=0.9", "fc": "white", "ec": INK}
-        plate = {"boxstyle": "square,pad=0.12", "fc": "white", "ec": "none"}
-        self._cliques = [ax.text(0, 0, "", size=11.5, bbox=oval, **middle) for _ in range(most)]
-        self._separators = [ax.text(0, 0, "", size=10, bbox=plate, **middle) for _ in range(most)]
-        self.artists: list[Artist] = [self._lines, *self._separators, *self._cliques]
+        self._separators = _Plates(ax, 10, "square,pad=0.25", "none")
+        self._cliques = _Plates(ax, 11.5, "round,pad=0.6,rounding_size=0.9", INK)
+        self.artists: list[Artist] = [
+            self._lines,
+            *self._separators.artists,
+            *self._cliques.artists,
+        ]
 
     def show(self, tree: JunctionTree, cliques: Any = None, n_edges: int | None = None) -> None:
         """Show the cliques with these numbers and the first ``n_edges`` edges; by default, all."""
@@ -100,29 +143,24 @@ class TreeDrawing:
             self.centres = {i: self._places[initials(c)] for i, c in enumerate(tree.cliques)}
         else:
             self.centres = _tree_layout(tree)
-        for text in self._cliques + self._separators:
-            text.set_visible(False)
-        for i in range(len(tree.cliques)) if cliques is None else cliques:
-            name = initials(tree.cliques[i])
-            self._cliques[i].set(text=name, position=self.centres[i], visible=True)
-        ends = [[self.centres[i], self.centres[j]] for i, j in tree.edges[:n_edges]]
+        shown = self._shown = list(range(len(tree.cliques)) if cliques is None else cliques)
+        self._cliques.show([tree.cliques[i] for i in shown], [self.centres[i] for i in shown])
+        edges = tree.edges[:n_edges]
+        ends = [[self.centres[i], self.centres[j]] for i, j in edges]
         self._lines.set_segments(ends)
-        for (i, _), segment in zip(tree.edges, ends):
-            name = initials(tree.separators[i])
-            self._separators[i].set(text=name, position=np.mean(segment, axis=0), visible=True)
+        middles = [np.mean(segment, axis=0) for segment in ends]
+        self._separators.show([tree.separators[i] for i, _ in edges], middles)
 
     def colour(self, faces: Mapping[int, Any]) -> None:
         """Fill these cliques with these colours, and the rest with white."""
-        for i, text in enumerate(self._cliques):
-            if box := text.get_bbox_patch():
-                box.set_facecolor(faces.get(i, "white"))
+        self._cliques.boxes.set_facecolor([faces.get(i, "white") for i in self._shown])
 
 
 def draw_junction_tree(
     tree: JunctionTree, ax: Axes, places: Mapping[str, Point] | None = None
 ) -> TreeDrawing:
     """Draw a small junction tree, with each separator written on its edge."""
-    drawing = TreeDrawing(ax, len(tree.cliques), places)
+    drawing = TreeDrawing(ax, places)
     drawing.show(tree)
     return drawing
 

@@ -98,7 +98,7 @@ class GraphDrawing:
     def add_edge(self, a: Any, b: Any, through: Sequence[Array] = (), **style: Any) -> Artist:
         """Draw one more edge, such as a fill-in. ``style`` is as for a `FancyArrowPatch`."""
         points = [self.centres[a], *through, self.centres[b]]
-        ends = self._rim(a, points[1]), self._rim(b, points[-2])
+        ends = self.rim(a, points[1]), self.rim(b, points[-2])
         look: dict[str, Any] = {"arrowstyle": "-|>" if self.directed else "-", "color": INK}
         look |= {"linewidth": 1.3, "mutation_scale": 14 * self.scale, "zorder": 1}
         route = self.routes[frozenset((a, b))] = _curve([ends[0], *through, ends[1]])
@@ -139,7 +139,7 @@ class GraphDrawing:
         written.set_in_layout(False)
         return written
 
-    def _rim(self, name: Any, towards: Array) -> Array:
+    def rim(self, name: Any, towards: Array) -> Array:
         """Where a line from a node's centre leaves its rounded box."""
         ray = np.linspace(0, 1, 400)[:, None] * (towards - self.centres[name])
         beyond = np.maximum(abs(ray) - self._half[name] + self._rounding, 0)

@@ -47,6 +47,7 @@ def test_asias_junction_trees():
     homes = [initials(tree.cliques[i]) for i in tree.assignment]
     assert homes == ["AT", "AT", "BLS", "BLS", "BLS", "ELT", "EX", "BDE"]
     assert initials(tree.cliques[-1]) == "BEL"
+    assert " ".join(tree.order) == "asia tub xray dysp smoke lung bronc either"
     explorer = explore.build_a_tree()
     for order, last, size in zip(explorer.controls["order"].values, [13, 13, 10], [40, 40, 76]):
         assert bold(explorer, order=order, step=last)[-1] == str(size)

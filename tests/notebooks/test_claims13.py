@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from course.bayesnet import (
+    ImpossibleEvidence,
     best_first_search,
     blanket_conditional,
     forward_sample,
@@ -16,7 +17,7 @@ from course.bayesnet import (
     rejection_sampling,
     variable_elimination,
 )
-from course.examples.networks import coal, coal_regions, faults_and_alarms
+from course.examples.networks import asia, coal, coal_regions, faults_and_alarms
 from course.explore import lesson13 as explore
 
 
@@ -62,13 +63,22 @@ def test_a_hundred_sweeps_are_typically_five_hundredths_out():
     assert np.std((run["Y"] == "falls").mean(axis=1)) == pytest.approx(0.05, abs=0.007)
 
 
+def test_each_trapped_chain_has_invented_an_observation():
+    signs = {"xray": "yes", "dysp": "yes"}
+    ill = variable_elimination(asia(), "lung", signs | {"either": "yes"})["yes"]
+    weight = variable_elimination(asia(), "either", signs)["yes"]
+    assert np.round([ill, ill / 2, weight], 3).tolist() == [0.853, 0.426, 0.729]
+    run = gibbs_chains(asia(), signs, 2000, 40, "single", dict.fromkeys(asia(), "yes"), rng=0)
+    assert np.mean(run["lung"] == "yes") == pytest.approx(ill, abs=0.03)
+
+
 def test_noise_frees_the_chains_only_by_changing_the_answer():
     explorer = explore.trap()
     crossings, healthy, _, exact = bold(explorer.set())
     assert crossings == healthy == 0
     assert bold(explorer.set(leak=1e-4))[0] < 8
     crossings, *_, moved = bold(explorer.set(leak=0.01))
-    assert crossings > 100 and moved < exact - 0.04
+    assert crossings > 100 and (exact, moved) == (0.62, 0.56)
     assert bold(explorer.set(leak=0, blocked=True))[1:] == pytest.approx([exact] * 3, abs=0.1)
 
 
@@ -89,3 +99,11 @@ def test_the_bad_day_at_the_plant():
     day = {name: column[0] for name, column in forward_sample(faults_and_alarms(), 1, 11).items()}
     wrong = [name for name, state in day.items() if state == "yes"]
     assert wrong[:4] == ["F4", "F41", "F48", "F54"] and len(wrong) == 4 + 30
+    alarms = {name: state for name, state in day.items() if name.startswith("A")}
+    with pytest.raises(ImpossibleEvidence, match="never met"):
+        best_first_search(faults_and_alarms(), "F41", alarms, max_steps=10_000)
+
+
+def test_a_silent_alarm_is_a_product_over_its_faults():
+    present = (np.indices([2] * 4) == 0).sum(axis=0)
+    assert faults_and_alarms()["A1"].table[..., 1] == pytest.approx(0.95 * 0.4**present)
