@@ -90,7 +90,8 @@ def solution(
 
     if exercise is None:
         path, is_new = workspace.copy_solution(lesson, workspace.learner_folder(folder))
-        typer.echo(f"Wrote {path}" if is_new else f"{path} is there already, and was left alone.")
+        kept = f"{path} is there already, and was left alone. Rename it to get a fresh copy."
+        typer.echo(f"Wrote {path}" if is_new else kept)
         return
     found = workspace.find_exercise(lesson, exercise)
     typer.secho(f"{found.title} ({found.name})", bold=True)

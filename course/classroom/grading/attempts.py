@@ -8,6 +8,7 @@ from pathlib import Path
 from course.classroom.errors import CourseError
 from course.classroom.grading.master import Master
 from course.classroom.grading.matching import Work
+from course.classroom.grading.own_files import worth_copying
 from course.classroom.grading.students import Student, Upload
 from course.classroom.notebooks import parse_notebook
 
@@ -18,7 +19,7 @@ class Choice:
 
     work: Work | None = None
     file: str = ""
-    modules: dict[str, Path] = field(default_factory=dict)
+    own_files: dict[str, Path] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
 
@@ -27,6 +28,8 @@ def choose(student: Student, master: Master, due: datetime | None) -> Choice:
     """Take the latest attempt at this lesson; with a due date, the latest on time, if any is."""
     choice = Choice()
     ranks: dict[Upload, tuple] = {}
+    answered: dict[Upload, int] = {}  # exercises, in each notebook that is no copy of the lesson
+    fullest = 0  # the most answered in one that is
     for upload in student.uploads:
         try:
             work = _read(upload, master)
@@ -44,7 +47,13 @@ def choose(student: Student, master: Master, due: datetime | None) -> Choice:
             filed_here = upload.item.parts[-2:-1] == (master.path.resolve().parent.name,)
             named_worked = re.search(r"_solution\.ipynb$|(^|/)solutions/[^/]*$", upload.item.name)
             own = not (named_worked and work.has_solution_markers)
-            kind = (own, work.defines_answers, work.attempted, filed_here)
+            is_backup = re.search(r"(^|/)backups/\d{4}-[\d_-]+/[^/]*$", upload.item.name)
+            kind = (own, work.defines_answers, work.attempted, filed_here, not is_backup)
+            count = sum(bool(work.cells_for(question)) for question in master.questions)
+            if not work.has_marked_cells:
+                answered[upload] = count
+            elif own:
+                fullest = max(fullest, count)
             on_time = not (due and _is_late(upload, due))
             ranks[upload] = (kind, on_time, upload.order, _natural(upload.item.name))
             choice.files[upload.item.name] = "another attempt, not graded"
@@ -53,6 +62,9 @@ def choose(student: Student, master: Master, due: datetime | None) -> Choice:
         choice.notes = choice.notes or found
         return choice
 
+    for scrap in (upload for upload, count in answered.items() if count < fullest):
+        del ranks[scrap]
+        choice.files[scrap.item.name] = "a scratch notebook, not graded"
     best = max(ranks, key=ranks.__getitem__)
     rivals = [upload for upload, rank in ranks.items() if rank[0] == ranks[best][0]]
     choice.work, choice.file = _read(best, master), best.item.name
@@ -65,18 +77,24 @@ def choose(student: Student, master: Master, due: datetime | None) -> Choice:
         choice.notes.append(f"{which} of {len(rivals)} attempts")
     if choice.work and choice.work.has_solution_markers:
         choice.notes.append("holds the worked notebook's solution markers")
-    for upload in sorted(student.uploads, key=lambda upload: upload.order):
-        beside = upload.item.parts[:-1] == best.item.parts[:-1]
-        in_time = _is_late(upload, due) <= _is_late(best, due)
-        if beside and in_time and upload.item.content and is_module(upload.file_name):
-            choice.modules[upload.file_name] = upload.item.content
-            choice.files[upload.item.name] = "a module, put beside the notebook"
+    beside = _beside(best, student, due)
+    contents = {name: u.item.content for name, u in beside.items() if u.item.content}
+    choice.own_files = worth_copying(contents, choice.work.code if choice.work else "")
+    for name in choice.own_files:
+        if not beside[name].item.is_notebook:
+            choice.files[beside[name].item.name] = "put beside the notebook"
     return choice
 
 
-def is_module(name: str) -> bool:
-    """Say whether a notebook could import a file of this name."""
-    return re.fullmatch(r"\w{1,60}\.py", name) is not None
+def _beside(notebook: Upload, student: Student, due: datetime | None) -> dict[str, Upload]:
+    """Return the latest of each file in the notebook's folder, by its path from there."""
+    folder = notebook.item.parts[:-1]
+    return {
+        "/".join([*upload.item.parts[len(folder) : -1], upload.file_name]): upload
+        for upload in sorted(student.uploads, key=lambda upload: upload.order)
+        if upload.item.parts[:-1][: len(folder)] == folder
+        and _is_late(upload, due) <= _is_late(notebook, due)
+    }
 
 
 def _read(upload: Upload, master: Master) -> Work | None:

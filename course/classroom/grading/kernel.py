@@ -12,6 +12,8 @@ from course.classroom.grading.session import (
 )
 
 _REFEREE = "course.classroom.grading.referee"
+# IPython looks in the notebook's folder first, where a student may have a `course` of their own.
+_LIBRARIES_ONLY = "__import__('sys').path[:] = filter(None, __import__('sys').path)"
 
 
 def _referee(function: str, *arguments: object) -> str:
@@ -22,9 +24,9 @@ def _referee(function: str, *arguments: object) -> str:
 class Kernel:
     """Starts when first needed. ``stalls`` counts the cells that hung or killed it."""
 
-    def __init__(self, conditions: Conditions, modules: Mapping[str, Path]) -> None:
+    def __init__(self, conditions: Conditions, files: Mapping[str, Path]) -> None:
         self._conditions = conditions
-        self._modules = modules
+        self._files = files
         self._session: Session | None = None
         self._history: list[tuple[str, float]] = []
         self.stalls = 0
@@ -70,10 +72,10 @@ class Kernel:
 
     def _start(self, tries: int = 2) -> Session:
         """Two kernels that start together can pick the same port, hence a second try."""
-        self._session = Session(self._conditions, self._modules)
+        self._session = Session(self._conditions, self._files)
         try:
             self._session.await_start()
-            reply = self._session.run(_referee("begin"), START_SECONDS)
+            reply = self._session.run(f"{_LIBRARIES_ONLY}\n{_referee('begin')}", START_SECONDS)
             if reply.status != "ok":
                 raise GraderFault(f"The kernel did not start.\n{reply.error or reply.status}")
         except GraderFault:

@@ -25,20 +25,20 @@ SPARE_STALLS = 10  # hangs and crashes allowed in a notebook, beyond two for eac
 
 
 def mark(
-    work: Work, questions: Sequence[Question], conditions: Conditions, modules: Mapping[str, Path]
+    work: Work, questions: Sequence[Question], conditions: Conditions, files: Mapping[str, Path]
 ) -> dict[str, Outcome]:
-    """Return the outcome of each question. ``modules`` are the student's own ``.py`` files."""
+    """Return the outcome of each question. ``files`` are the student's data and files."""
     outcomes = {
         q.name: Outcome(BY_HAND, None) if _needs_reading(work, q) else Outcome(NOT_ATTEMPTED)
         for q in questions
     }
     checks = [q for q in questions if not q.by_hand] if work.attempted else []
     answered = [q for q in checks if work.cells_for(q) or not q.answers]
-    first = _Pass(work, conditions, modules, teaching=False)
+    first = _Pass(work, conditions, files, teaching=False)
     outcomes |= first.mark(answered)
     failed = [q for q in answered if outcomes[q.name].verdict != CORRECT]
     if failed and first.needs_teaching_cells():
-        for name, again in _Pass(work, conditions, modules, teaching=True).mark(failed).items():
+        for name, again in _Pass(work, conditions, files, teaching=True).mark(failed).items():
             if again.verdict == FAULT or (again.points or 0) >= (outcomes[name].points or 0):
                 outcomes[name] = again
     return {q.name: replace(outcomes[q.name], answer=work.text_for(q)) for q in questions}
@@ -53,11 +53,11 @@ class _Pass:
     """One run through the student's cells in their order, with or without the teaching cells."""
 
     def __init__(
-        self, work: Work, conditions: Conditions, modules: Mapping[str, Path], teaching: bool
+        self, work: Work, conditions: Conditions, files: Mapping[str, Path], teaching: bool
     ) -> None:
         self.work, self.master, self.teaching = work, work.master, teaching
         self.timeout = conditions.timeout
-        self.kernel = Kernel(conditions, modules)
+        self.kernel = Kernel(conditions, files)
         self.given = list(self.master.teaching if teaching else self.master.given)
         self.failed_given: list[int] = []
         self.replies: dict[int, Reply] = {}  # to the student's cells

@@ -78,6 +78,11 @@ class Work:
         return "\n\n".join(self.pieces[i].source for i in self.cells_for(question))[:10_000]
 
     @property
+    def code(self) -> str:
+        """All the code that the student wrote."""
+        return "\n".join(piece.source for piece in self.pieces if piece.is_code and piece.written)
+
+    @property
     def attempted(self) -> bool:
         """Whether any exercise has been answered."""
         return any(self.cells_for(question) for question in self.master.questions)

@@ -7,7 +7,7 @@ from pathlib import Path
 from course._shipped import SOLUTIONS
 from course.classroom import notebooks
 from course.classroom.errors import CourseError
-from course.classroom.grading.attempts import is_module
+from course.classroom.grading import own_files
 from course.classroom.grading.marking import mark
 from course.classroom.grading.master import Master, Question
 from course.classroom.grading.matching import Work
@@ -49,8 +49,8 @@ def check_own(
     def check(path: Path) -> Standing:
         work = found[path]
         questions = [question for question in work.master.questions if not question.by_hand]
-        modules = {p.name: p for p in path.parent.glob("*.py") if is_module(p.name)}
-        outcomes = mark(work, questions, conditions, modules)
+        files = own_files.around(path, work.code) if work.attempted else {}
+        outcomes = mark(work, questions, conditions, files)
         return Standing(path, [(question, outcomes[question.name]) for question in questions])
 
     order = sorted(found, key=lambda path: (found[path].master.path, path))

@@ -7,7 +7,7 @@ import site
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,13 +55,14 @@ class Reply:
 
 
 class Session:
-    """A fresh kernel in a scratch folder that holds ``modules``. Call `close` when done."""
+    """A fresh kernel in a scratch folder that holds copies of ``own``. Call `close` when done."""
 
-    def __init__(self, conditions: Conditions, modules: Mapping[str, Path]) -> None:
+    def __init__(self, conditions: Conditions, own: Mapping[str, Path]) -> None:
         self._conditions = conditions
         self._scratch = TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
         scratch = Path(self._scratch.name)
-        files = _stage(scratch / "files", {**modules, **{p.name: p for p in conditions.files}})
+        files = scratch / "files"
+        inner = _stage(files, conditions.files, own)
         prefix, environment = [], dict(os.environ)
         if conditions.confined:
             bwrap, *options = sandbox.confine(files, conditions.private)
@@ -69,7 +70,7 @@ class Session:
             environment = {"PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin", "HOME": "/tmp"}
             files, scratch = sandbox.FILES, sandbox.SCRATCH
         folder = scratch / "notebook"
-        arguments = map(str, (files, folder, conditions.memory))
+        arguments = map(str, (files, folder, inner, conditions.memory))
         self._process = subprocess.Popen(
             [*prefix, sys.executable, "-m", worker.__name__, *arguments],
             stdin=subprocess.PIPE,
@@ -143,19 +144,28 @@ def _memory(processes: list[psutil.Process]) -> int:
     return total
 
 
-def _stage(folder: Path, files: Mapping[str, Path]) -> Path:
-    """Gather what the kernel's folder starts with. The list of fonts saves it a slow search."""
+def _stage(folder: Path, given: Iterable[Path], own: Mapping[str, Path]) -> Path:
+    """Gather the kernel's files. Return where among them it starts: deep enough for any ``..``.
+
+    The list of fonts saves it a slow search.
+    """
     import matplotlib.font_manager  # which makes the list, if it has never been made
 
     (folder / ".matplotlib").mkdir(parents=True)
     for fonts in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
         shutil.copyfile(fonts, folder / ".matplotlib" / fonts.name)
-    for name, path in files.items():
-        if path.is_dir():
-            shutil.copytree(path, folder / name)
-        else:
-            shutil.copyfile(path, folder / name)
-    return folder
+    inner = Path(*["_"] * max((Path(name).parts.count("..") for name in own), default=0))
+    (folder / inner).mkdir(parents=True, exist_ok=True)
+    for path in given:
+        (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / inner / path.name)
+    for name, path in own.items():
+        copy = folder / inner / name
+        with suppress(OSError):  # an unreadable file or an impossible name matters only if used
+            if copy.resolve().is_relative_to(folder.resolve()) and not copy.exists():
+                (copy if path.is_dir() else copy.parent).mkdir(parents=True, exist_ok=True)
+                if path.is_file():
+                    shutil.copyfile(path, copy)
+    return inner
 
 
 def _settings(folder: Path, seed: int) -> dict[str, str]:

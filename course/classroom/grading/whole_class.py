@@ -13,6 +13,7 @@ from threading import Lock
 from course.classroom.errors import CourseError
 from course.classroom.grading import by_hand, records, sandbox
 from course.classroom.grading.attempts import choose
+from course.classroom.grading.gradebook import GRADED
 from course.classroom.grading.marking import mark
 from course.classroom.grading.master import Master
 from course.classroom.grading.matching import Work
@@ -82,6 +83,9 @@ def grade_class(
     remarks = [f"{sum(ran)} of {len(students)} submissions needed marking; seed {run.seed}."]
     remarks += [f"Only these exercises count: {', '.join(run.only)}."] if run.only else []
     remarks += [f"The work was due at {run.due}."] if run.due else []
+    graded = [row for row in report.rows if row.state == GRADED]
+    if run.due and len(graded) > 1 and all("late" in row.notes for row in graded):
+        remarks.append("All of it is late. If the files bear the download's date, pass --due none.")
     remarks += [f"Kept from an earlier run: {', '.join(earlier)}."] if earlier else []
     return Report(report.rows, remarks + report.remarks)
 
@@ -147,21 +151,21 @@ class _Grader:
         needed = False
         if choice.work and not left_out:
             cells = [(p.source, p.is_code, p.place, p.written) for p in choice.work.pieces]
-            modules = {name: path.read_bytes() for name, path in choice.modules.items()}
-            record.inputs = records.digest(self._inputs, cells, modules)
+            files = {name: records.digest(p.read_bytes()) for name, p in choice.own_files.items()}
+            record.inputs = records.digest(self._inputs, cells, files)
             if stored and stored.inputs == record.inputs and not (stored.has_fault or self._chosen):
                 record.outcomes = stored.outcomes
             else:
                 self._prepare()
-                record.outcomes, needed = self._mark(choice.work, choice.modules), True
+                record.outcomes, needed = self._mark(choice.work, choice.own_files), True
         with self._lock:
             records.save_run(self._out, self._run)  # no result is ever stored without its seed
         records.save_record(self._out, record)
         return needed
 
-    def _mark(self, work: Work, modules: dict[str, Path]) -> dict[str, Outcome]:
+    def _mark(self, work: Work, files: dict[str, Path]) -> dict[str, Outcome]:
         try:
-            return mark(work, self._questions, self._conditions, modules)
+            return mark(work, self._questions, self._conditions, files)
         except Cancelled:
             raise
         except Exception as error:  # one notebook must not stop the class, nor score 0 for this

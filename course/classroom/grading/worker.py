@@ -54,8 +54,8 @@ def _run(kernel: RunningKernel, code: str, limit: float) -> dict[str, Any]:
     return {"status": reply["status"], "error": error, "report": payloads.get("referee", {})}
 
 
-def main(files: str, folder: str, memory: str) -> None:
-    """Serve cells, in a new ``folder`` that holds a copy of ``files``, until input ends."""
+def main(files: str, folder: str, inner: str, memory: str) -> None:
+    """Serve cells, until input ends, from ``inner`` in a new ``folder`` that copies ``files``."""
     if sys.platform == "linux":
         import resource
 
@@ -66,7 +66,8 @@ def main(files: str, folder: str, memory: str) -> None:
     replies = os.fdopen(os.dup(1), "w")
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)  # the kernel inherits this, and must not write among the replies
-    kernel = RunningKernel(CURRENT_ENV_KERNEL_NAME, cwd=folder, startup_timeout=120)
+    start = os.path.join(folder, inner)
+    kernel = RunningKernel(CURRENT_ENV_KERNEL_NAME, cwd=start, startup_timeout=120)
     kernel.kc.iopub_channel.stop()  # outputs are never read, so a flood costs no memory
     os.dup2(nowhere, 2)
     try:

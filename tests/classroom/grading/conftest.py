@@ -21,7 +21,7 @@ def marked(monkeypatch, master):
     """
     calls = []
 
-    def mark(work, questions, conditions, modules):
+    def mark(work, questions, conditions, files):
         def outcome(question):
             text = work.text_for(question)
             if "crash the grader" in text:

@@ -15,12 +15,12 @@ RIGHT = "def squares(n):\n    return [i * i for i in range(1, n + 1)]"
 
 @pytest.fixture
 def mark(tmp_path):
-    def mark(copy, only=(), modules=None, timeout=30):
+    def mark(copy, only=(), files=None, timeout=30):
         write_notebook(tmp_path / "master.ipynb", copy.master)
         master = Master(tmp_path / "master.ipynb")
         work = Work(master, parse_notebook(bytes(copy), "it"))
         conditions = Conditions(seed=7, timeout=timeout, confined=False)
-        return marking.mark(work, master.select(only), conditions, modules or {})
+        return marking.mark(work, master.select(only), conditions, files or {})
 
     return mark
 
@@ -71,8 +71,8 @@ def test_answers_are_found_in_odd_places_and_may_import_the_students_module(mark
     write_files(tmp_path, {"mine.py": "THREE = 3", "numpy.py": "raise SystemExit"})
     work = Copy(homework()).add(RIGHT, before="first")  # above the stub, which must not undo it
     work.duplicate("squares-answer", "import mine, numpy\nmean = mine.THREE")
-    modules = {name: tmp_path / name for name in ("mine.py", "numpy.py")}
-    assert points(mark(work, modules=modules)) == [2, 1]
+    files = {name: tmp_path / name for name in ("mine.py", "numpy.py")}
+    assert points(mark(work, files=files)) == [2, 1]
 
 
 def test_nbgraders_idioms(mark):

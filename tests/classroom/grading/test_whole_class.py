@@ -6,9 +6,9 @@ import pytest
 
 from course.classroom.grading import records
 from course.classroom.grading.outcome import Outcome
-from course.classroom.notebooks import write_notebook
-from tests.classroom.grading.handins import Copy, grade, gradebook, homework, write_files
-from tests.classroom.samples import answer, text
+from course.classroom.notebooks import notebook_bytes, write_notebook
+from tests.classroom.grading.handins import Copy, grade, gradebook, homework, write_files, zipped
+from tests.classroom.samples import answer, code, notebook, text
 
 
 def hand_in(folder, **means):
@@ -170,3 +170,24 @@ def test_version_1_is_read_and_later_versions_are_refused(tmp_path, marked):
     assert stored.outcomes == {"mean": Outcome("correct", 1, "", "mean = 3")}
     write_files(tmp_path, {"out/run.json": json.dumps({"version": records.VERSION + 1})})
     assert "written by a later release" in grade(tmp_path).output
+
+
+def test_in_a_whole_folder_the_lesson_counts_before_backups_and_scraps(tmp_path, marked):
+    def bare(*sources):
+        return notebook_bytes(notebook(*(code(s, f"own{i}") for i, s in enumerate(sources))))
+
+    right, wrong = Copy(homework()).solve(), Copy(homework()).solve().answer("mean", "oops")
+    folders = {
+        "s1": {"02.ipynb": right, "backups/2027-01-02_17-20-53_3/02.ipynb": wrong},
+        "s2": {"02.ipynb": right, ("Untitled.ipynb", 2): bare("mean = 'oops'")},
+        "s3": {"02.ipynb": wrong, ("afresh.ipynb", 2): bare("def squares(n): 0", "mean = 3")},
+    }
+    write_files(tmp_path, {f"in/{name}.zip": zipped(files) for name, files in folders.items()})
+    grade(tmp_path)
+    assert scores(tmp_path) == {"s1": "3", "s2": "3", "s3": "3"}
+
+
+def test_a_class_that_is_all_late_suggests_that_the_dates_are_the_downloads(tmp_path, marked):
+    hand_in(tmp_path, s1="mean = 3", s2="mean = 3")
+    assert "All of it is late" in grade(tmp_path, "--due", "2001-01-01").output
+    assert "All of it is late" not in grade(tmp_path, "--due", "2101-01-01").output
