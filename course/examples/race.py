@@ -34,7 +34,8 @@ def race(
     """Run each of `SAMPLERS` on ``correlated(correlation, dim, sd=1)``, from the same exact draws.
 
     An evaluation is the density or its gradient at one point, or one whole sweep of Gibbs.
-    Step sizes are near their best, from the known target; no sampler is told its covariance.
+    Step sizes come from the known target; no sampler is told its covariance. They are near their
+    best, except in a valley of under four dimensions, where a walk gains by rare long jumps.
     HMC's trajectories vary in length, so it spends only roughly ``budget``.
 
     >>> results = race(dim=50, correlation=0.0, budget=3000, n_chains=2, rng=0)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from course.examples import schools
-from course.examples.race import race
-from course.examples.targets import two_modes
+from course.examples.race import Entrant, race
+from course.examples.targets import correlated, two_modes
 from course.explore import lesson14 as explore
-from course.mcmc import Langevin, hmc, leapfrog
+from course.mcmc import Langevin, RandomWalk, hmc, leapfrog, metropolis_hastings
 from course.mcmc.tempering import swap_log_ratio
 
 
@@ -61,6 +61,38 @@ def test_a_walk_in_a_hundred_dimensions_takes_some_three_hundred_steps():
     )
 
 
+def test_long_steps_pay_in_a_valley_of_two_dimensions_but_not_of_four():
+    def efficiency(target, step_size):
+        start, proposal = target.sample(8, rng=0), RandomWalk(step_size)
+        run = metropolis_hastings(target.log_density, start, 8000, proposal, True, burn_in=0, rng=0)
+        return Entrant(run, np.array([8000])).efficiency()
+
+    plane, space = correlated(0.99, 2, sd=1), correlated(0.97, 4, sd=1)
+    assert efficiency(plane, 1.5) > 2 * efficiency(plane, 0.24)
+    assert efficiency(space, 1.5) < efficiency(space, 0.24)
+
+
+def test_hmc_overtakes_gibbs_as_the_valley_lengthens():
+    for correlation, winner in ((0.75, "Gibbs"), (0.97, "HMC")):
+        results = race(4, correlation, 4000, 6, rng=0)
+        assert max(results, key=lambda name: results[name].efficiency()) == winner
+
+
+def test_leapfrog_energy_wobbles_without_building_up():
+    energies = [np.square(leapfrog(1.0, 0.0, np.negative, 0.3, n)).sum() / 2 for n in range(200)]
+    assert (min(energies), max(energies)) == pytest.approx((0.489, 0.5), abs=5e-4)
+
+
+def test_the_race_explorer_in_many_dimensions_and_in_a_valley():
+    explorer = explore.sampler_race()
+    for dim, n_draws in ((2, 134), (128, 56)):
+        explorer.arrange(dim=dim, correlation=0.0)
+        assert f"from {n_draws} draws" in explorer.readout
+    spreads = [shown(explorer, dim=4, correlation=0.997, seed=seed) for seed in range(1, 7)]
+    walk, gibbs, glide = np.mean(spreads, axis=0)
+    assert walk < gibbs < 0.6 < glide
+
+
 def test_most_of_the_neck_is_missing_until_the_funnel_is_non_centred():
     explorer = explore.funnel_neck()
     share, divergences = shown(explorer)
@@ -80,5 +112,5 @@ def test_a_ladder_needs_heat_and_rungs():
     explorer = explore.ladder()
     assert shown(explorer, hottest=2) == [0]
     assert shown(explorer, hottest=1000, n_rungs=2)[0] < 25
-    for n_rungs in range(4, 9):
+    for n_rungs in range(3, 9):
         assert shown(explorer, n_rungs=n_rungs)[0] == pytest.approx(70, abs=10)
