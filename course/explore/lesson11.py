@@ -1,6 +1,6 @@
 """Explorers for lesson 11, exact inference."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -22,7 +22,7 @@ from course.examples.family import PARENTS, PEOPLE, family
 from course.examples.networks import ORDERING_EDGES, forked_chain
 from course.explore import Choice, Explorer, Slider, Steps, Text, Toggle, panels
 from course.plots import ESTIMATE, MUTED, TARGET
-from course.plots.cliques import CURRENT, FILL_IN, GONE, EliminationDrawing
+from course.plots.cliques import CURRENT, GONE, EliminationDrawing
 from course.plots.graphs import INK, OBSERVED, draw_graph
 
 __all__ = ["inheritance", "numbering", "step_by_step", "your_order"]
@@ -61,22 +61,10 @@ def _letters(text: str) -> list[str] | str:
     return letters
 
 
-#: The fill and outline of a box or a node. A fill is translucent and lies over the name, so that
+#: The fill and outline of a factor's box. A fill is translucent and lies over the name, so that
 #: the name need not be drawn again for each frame.
 _WAITING, _SPENT = (("white", 0.0), INK), (("white", 0.7), GONE)
 _INVOLVED, _IN_HAND = ((ESTIMATE, 0.12), INK), ((ESTIMATE, 0.4), INK)
-
-
-def _layers(ax: Axes) -> tuple[LineCollection, PolyCollection]:
-    lines, shapes = LineCollection([]), PolyCollection([], linewidth=1.3, zorder=5)
-    ax.add_collection(lines, autolim=False)
-    ax.add_collection(shapes, autolim=False)
-    return lines, shapes
-
-
-def _paint(shapes: PolyCollection, looks: Mapping[Any, Any], outline: Callable) -> None:
-    fills, edges = zip(*looks.values())
-    shapes.set(verts=[outline(key) for key in looks], facecolor=fills, edgecolor=edges)
 
 
 def step_by_step() -> Explorer:
@@ -96,28 +84,13 @@ def step_by_step() -> Explorer:
     for row, table in enumerate(tables):
         right.text(0, row, table, **middle)
     results = [right.text(column, 0, "", **middle) for column in range(1, 5)]
-    (edges, nodes), (links, boxes) = _layers(left), _layers(right)
+    links, boxes = LineCollection([]), PolyCollection([], linewidth=1.3, zorder=5)
+    for layer in links, boxes:
+        right.add_collection(layer, autolim=False)
     wide, high = 0.43, 0.3  # half of a box
     box = np.array([(-wide, -high), (wide, -high), (wide, high), (-wide, high)])
-    drawing = draw_graph([], net, positions=CHAIN_PLACES, ax=left)
+    drawing = EliminationDrawing(moral_graph(net), CHAIN_PLACES, left)
     solve = lru_cache(lambda names: elimination_trace(net, "D2", order=names, prune=False))
-
-    def rim(a: str, towards: str) -> np.ndarray:
-        outline = drawing.nodes[a].get_xy()
-        return outline[np.argmin(np.hypot(*(outline - drawing.centres[towards]).T))]
-
-    def show_graph(names: Sequence[str]) -> None:
-        removals, gone = triangulate(moral_graph(net), names), set(names[:-1])
-        fill_in = [pair for removal in removals for pair in removal.fill_in]
-        pairs = [*net.edges, *fill_in]
-        edges.set(
-            segments=[(rim(a, b), rim(b, a)) for a, b in pairs],
-            color=[GONE if gone & set(p) else FILL_IN if p in fill_in else INK for p in pairs],
-            linewidth=[2.6 if pair in fill_in else 1.3 for pair in pairs],
-        )
-        looks = {v: _SPENT if v in gone else _WAITING for v in net}
-        looks |= dict.fromkeys(removals[-1].neighbours, _INVOLVED) | {names[-1]: _IN_HAND}
-        _paint(nodes, looks, lambda v: drawing.nodes[v].get_xy())
 
     def draw(order: str, step: int) -> str:
         names = tuple(order.split(", "))
@@ -140,8 +113,9 @@ def step_by_step() -> Explorer:
         links.set_color([ESTIMATE if f in now.inputs else GONE for f in elbows])
         looks = {f: _SPENT if f in elbows else _WAITING for f in place}
         looks |= dict.fromkeys(now.inputs, _INVOLVED) | {now.result: _IN_HAND}
-        _paint(boxes, looks, lambda f: box + place[f])
-        show_graph(names[:step])
+        fills, outlines = zip(*looks.values())
+        boxes.set(verts=[box + place[f] for f in looks], facecolor=fills, edgecolor=outlines)
+        drawing.show(triangulate(drawing.graph, names[:step]))
         values = ", ".join(f"{value:.3g}" for value in now.result.values.ravel())
         numbers = f"({values})" if now.result.values.size == 2 else f"{now.size // 2} numbers"
         return (
@@ -154,7 +128,7 @@ def step_by_step() -> Explorer:
         "order": Choice("Order", ["A, B, D1, C", "D1, A, B, C", "B, A, D1, C", "C, B, A, D1"]),
         "step": Steps("Elimination", range(1, 5), interval_ms=1500),
     }
-    moving = [edges, nodes, links, boxes, *results]
+    moving = [*drawing.artists, links, boxes, *results]
     return Explorer("one step at a time", figure, moving, draw, controls)
 
 
