@@ -1,6 +1,7 @@
 """Controls, a live figure and a line of numbers, as one notebook output."""
 
 import inspect
+import io
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
@@ -9,9 +10,10 @@ from typing import Any
 import ipywidgets as widgets
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from PIL.Image import Image
 
 from course.explore.controls import Control, Steps
-from course.explore.live import LiveFigure, compact
+from course.explore.live import LiveFigure
 
 
 class Explorer:
@@ -36,10 +38,10 @@ class Explorer:
         self.name = name
         self.live = LiveFigure(figure, moving)
         self.controls = dict(controls)
-        self.png = b""
         self.readout = ""
         self._draw, self._stage = draw, stage
         self._scene: tuple[Any, ...] | None = None
+        self._picture: Image | None = None
         self._box: widgets.VBox | None = None
         self._syncing = False
 
@@ -47,10 +49,15 @@ class Explorer:
     def settings(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
+    @property
+    def png(self) -> bytes:
+        """The present picture, exactly, for storing."""
+        return self._encoded("png")
+
     def set(self, **settings: Any) -> "Explorer":
         """Move controls from code, as in ``darts().set(n=1000)``."""
         self.arrange(**settings)
-        self.png = self.live.png(self._scene)
+        self._picture = self.live.paint(self._scene)
         if self._box is not None:
             self._sync()
         return self
@@ -77,19 +84,26 @@ class Explorer:
     def widget(self) -> widgets.VBox:
         """The controls, the picture and the readout."""
         if self._box is None:
-            if not self.png:
+            if self._picture is None:
                 self.set()
             views = [control.show() for control in self.controls.values()]
             for name, control in self.controls.items():
                 control.source.observe(lambda change, name=name: self._moved(name, change), "value")
             bar = widgets.HBox(views, layout={"flex_flow": "row wrap", "grid_gap": "0 14px"})
             width = f"{self.live.figure.bbox.width:.0f}px"
-            self._image = widgets.Image(format="png", layout={"width": width, "max_width": "100%"})
+            self._image = widgets.Image(format="jpeg", layout={"width": width, "max_width": "100%"})
             self._text = widgets.HTML()
             self._box = widgets.VBox([bar, self._image, self._text])
             self._box.add_class("course-explorer")
             self._sync()
         return self._box
+
+    def _encoded(self, kind: str, **options: Any) -> bytes:
+        if self._picture is None:
+            return self.set()._encoded(kind, **options)
+        file = io.BytesIO()
+        self._picture.save(file, kind, **options)
+        return file.getvalue()
 
     def _wanted_by(self, function: Callable[..., Any]) -> dict[str, Any]:
         parameters = inspect.signature(function).parameters.values()
@@ -113,7 +127,8 @@ class Explorer:
                 control.sync()
         finally:
             self._syncing = False
-        self._image.value = self.png
+        # At this quality a JPEG looks like the PNG, and is made six times as fast.
+        self._image.value = self._encoded("jpeg", quality=95, subsampling=0)
         self._text.value = f'<div style="line-height: 1.45; max-width: 900px">{self.readout}</div>'
 
     def __repr__(self) -> str:
@@ -122,5 +137,5 @@ class Explorer:
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The widget, with a still picture for wherever no kernel runs."""
         view = self.widget._repr_mimebundle_(**options)
-        still = b64encode(compact(self.png)).decode()
+        still = b64encode(self.png).decode()
         return {**view, "image/png": still, "text/plain": repr(self)}

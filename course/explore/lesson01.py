@@ -86,7 +86,10 @@ def hundred_intervals() -> Explorer:
     (outliers,) = axes.plot([], [], "x", color=REJECTED, markersize=8, label="misses it")
     (truth,) = axes.plot([0, 101], [0, 0], "--", color=TARGET, linewidth=1.2, label="true value")
     axes.plot([], [], color=ESTIMATE, label="covers it")
-    axes.set(xlim=(0, 101), xlabel="run", ylabel="estimate and interval")
+    # Each problem is scaled to one fixed axis, whose labels move: new limits would be slow to draw.
+    axes.set(xlim=(0, 101), ylim=(0, 1), yticks=[], xlabel="run")
+    axes.set_ylabel("estimate and interval", labelpad=42)
+    marks = [axes.text(-0.8, 0, "", ha="right", va="center") for _ in range(3)]
     figure.legend(handles=[truth, axes.lines[-1], outliers], loc="outside upper center", ncols=3)
     runs = np.arange(1, 101)
 
@@ -95,8 +98,11 @@ def hundred_intervals() -> Explorer:
         estimates = [average(v) for v in case.sample(np.random.default_rng(seed), (100, n))]
         ends = np.array([estimate.interval(level / 100) for estimate in estimates])
         missed = (ends[:, 0] > case.truth) | (ends[:, 1] < case.truth)
-        axes.set_ylim(case.window)
-        truth.set_ydata([case.truth] * 2)
+        bottom, top = case.window
+        ends = (ends - bottom) / (top - bottom)
+        for mark, value in zip(marks, (bottom, top, case.truth)):
+            mark.set(y=(value - bottom) / (top - bottom), text=f"{value:.3g}")
+        truth.set_ydata([marks[-1].get_position()[1]] * 2)
         bars.set_segments([[(run, low), (run, high)] for run, (low, high) in zip(runs, ends)])
         bars.set_color([REJECTED if miss else ESTIMATE for miss in missed])
         centres.set_data(runs, ends.mean(axis=1))
@@ -113,7 +119,7 @@ def hundred_intervals() -> Explorer:
         "level": Slider("Confidence, %", [50, 68, 80, 90, 95, 99], 95),
         "seed": Reseed(value=4),
     }
-    moving = [bars, centres, outliers, truth]
+    moving = [bars, centres, outliers, truth, *marks]
     return Explorer("a hundred intervals", figure, moving, draw, controls)
 
 

@@ -3,7 +3,6 @@
 from functools import cache, lru_cache
 
 import numpy as np
-from contourpy import contour_generator
 from matplotlib.collections import LineCollection
 
 from course._types import Array
@@ -13,6 +12,7 @@ from course.explore import Choice, Explorer, Reseed, Slider, Steps, Toggle, line
 from course.mcmc import Run, hmc, leapfrog, parallel_tempering
 from course.mcmc.hamiltonian import DIVERGENCE
 from course.plots import ACCEPTED, ESTIMATE, MUTED, PROPOSAL, REJECTED, SERIES, TARGET
+from course.plots.contours import density_contours
 
 __all__ = ["funnel_neck", "ladder", "sampler_race", "trajectories"]
 
@@ -28,8 +28,7 @@ _STARTS = {
 def _contours(name: str) -> list[Array]:
     axis = np.linspace(*targets.WINDOW, 120)
     log_p = targets.TARGETS[name]().log_density(np.stack(np.meshgrid(axis, axis), axis=-1))
-    tracer = contour_generator(axis, axis, log_p - log_p.max())
-    return [np.asarray(line) for level in (-0.5, -2, -4.5) for line in tracer.lines(level)]
+    return density_contours(axis, log_p)
 
 
 def trajectories() -> Explorer:

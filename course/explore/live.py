@@ -1,7 +1,5 @@
 """A matplotlib figure that redraws only what moves."""
 
-import io
-import zlib
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -27,13 +25,6 @@ def panels(
         return figure, figure.subplots(rows, columns, **options)
 
 
-def compact(png: bytes) -> bytes:
-    """Pack a frame, which was encoded for speed, tightly enough to store in a notebook."""
-    file = io.BytesIO()
-    Image.open(io.BytesIO(png)).save(file, "png")
-    return file.getvalue()
-
-
 class LiveFigure:
     """Paints the moving artists over a saved picture of everything else.
 
@@ -47,7 +38,7 @@ class LiveFigure:
         self._canvas = FigureCanvasAgg(figure)
         self._backgrounds: dict[Hashable, Any] = {}
 
-    def png(self, scene: Hashable = None) -> bytes:
+    def paint(self, scene: Hashable = None) -> Image.Image:
         """Return the present picture. Name a new ``scene`` when a still artist has changed."""
         key = scene, tuple(tuple(axes.viewLim.extents) for axes in self.figure.axes)
         if key in self._backgrounds:
@@ -58,10 +49,7 @@ class LiveFigure:
             self._backgrounds[key] = self._draw_background()
         for artist in self.moving:
             self.figure.draw_artist(artist)
-        file = io.BytesIO()
-        picture = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-        picture.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
-        return file.getvalue()
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
     def _draw_background(self) -> Any:
         shown = [artist for artist in self.moving if artist.get_visible()]

@@ -18,6 +18,7 @@ def rows():
     sweeps = min(seconds(lambda: model.sample(100, burn_in=0, rng=0)) for _ in range(3))
     yield Row("one sweep of 128 × 128 spins", sweeps / 100)
     explorer = magnet().set(n=0)
+    explorer.widget  # so that each frame is encoded and sent
     frames = sorted(seconds(lambda n=n: explorer.set(n=n)) for n in range(1, 301))
-    yield Row("explorer frame, sampling and PNG included: median", frames[150])
+    yield Row("explorer frame, sampling and encoding included: median", frames[150])
     yield Row("explorer frame: slowest of 300", frames[-1])

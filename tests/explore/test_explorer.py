@@ -43,6 +43,12 @@ def test_a_quick_frame_equals_a_whole_redraw(ramp, change):
     assert (frame != whole).any(axis=-1).mean() < 0.001  # a line may cross a spine on either side
 
 
+def test_the_frame_sent_to_the_browser_looks_like_the_stored_picture():
+    lab = proposal_lab()
+    sent = pixels(lab.widget.children[1].value).astype(int)
+    assert abs(sent - pixels(lab.png)).mean() < 1
+
+
 def test_steps_follow_the_control_that_sets_their_number(ramp):
     play, back, forward, slider = ramp.widget.children[0].children[0].children
     ramp.controls["top"].source.value = 2

@@ -12,7 +12,6 @@ pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.parametrize("name
 
 
 def assert_healthy(explorer):
-    assert explorer.png.startswith(b"\x89PNG")
     assert not re.search(r"Not drawn|\bnan\b", explorer.readout), (
         explorer.settings,
         explorer.readout,
@@ -22,7 +21,7 @@ def assert_healthy(explorer):
 def test_each_control_works_over_its_range_and_leaves_no_trace(name):
     explorer = EXPLORERS[name]()
     image = explorer.widget.children[1]
-    opening, opening_view = explorer.settings, (explorer.png, explorer.readout)
+    opening, opening_view = explorer.settings, (bytes(image.value), explorer.readout)
     for key, control in explorer.controls.items():
         views = set()
         for value in spread(control.values, 12):
@@ -32,7 +31,7 @@ def test_each_control_works_over_its_range_and_leaves_no_trace(name):
             views.add((bytes(image.value), explorer.readout))
         assert len(views) > 1, f"{key} changes nothing"
         explorer.set(**opening)
-        assert (explorer.png, explorer.readout) == opening_view, f"{key} left a trace"
+        assert (bytes(image.value), explorer.readout) == opening_view, f"{key} left a trace"
 
 
 def test_controls_work_together_at_their_ends_and_between(name):

@@ -7,7 +7,14 @@ import pytest
 from scipy import stats
 
 from course.explore import lesson02 as explore
-from course.sampling import accept_reject, effective_size, find_envelope, importance_sampling
+from course.sampling import (
+    accept_reject,
+    cumulative,
+    effective_size,
+    find_envelope,
+    importance_sampling,
+    invert_cdf,
+)
 
 
 @pytest.mark.parametrize(
@@ -64,3 +71,8 @@ def test_the_rare_event_is_measured_well_with_a_tiny_effective_size():
 
 def test_effective_sizes_worked_by_hand():
     assert effective_size(np.log([7, 1, 1, 1])) == pytest.approx(100 / 52)
+
+
+def test_the_pieces_that_the_lessons_uniforms_pick():
+    cdf = cumulative(np.array([0.1, 0.4, 0.2, 0.3]))
+    assert invert_cdf(cdf, np.array([0.62, 0.07, 0.48, 0.93])).tolist() == [2, 0, 1, 3]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from course import bayesnet as bn
+from course.bayesnet import Factor
 from course.examples.family import family
 from course.examples.networks import ORDERING_EDGES, coal, forked_chain
 from course.explore import lesson11 as explore
@@ -90,3 +91,10 @@ def test_the_babys_risk():
 def test_the_family_obeys_population_genetics(q):
     assert bn.variable_elimination(family(q), "baby")[2] == pytest.approx(q * q + q * (1 - q) / 16)
     assert bn.variable_elimination(family(q, cousins=False), "baby")[2] == pytest.approx(q * q)
+
+
+def test_summing_out_z_and_then_y():
+    entries = [[[0.02, 0.08], [0.12, 0.18]], [[0.05, 0.20], [0.07, 0.28]]]
+    xy = Factor({"x": [0, 1], "y": [0, 1], "z": [0, 1]}, entries).sum_out("z")
+    assert xy.values.ravel() == pytest.approx([0.1, 0.3, 0.25, 0.35])
+    assert xy.sum_out("y").values == pytest.approx([0.4, 0.6])

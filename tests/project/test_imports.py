@@ -37,7 +37,7 @@ def imports_of(part):
                 yield from ([*base, *module, alias.name] for alias in node.names)
 
 
-@pytest.mark.parametrize("part", MAY_USE)
+@pytest.mark.parametrize("part", sorted(MAY_USE))
 def test_imports_run_one_way(part):
     used = {name[1] for name in imports_of(part) if name[0] == "course" and len(name) > 1}
     assert {name for name in used if not name.startswith("_")} <= MAY_USE[part] | {part}

@@ -6,12 +6,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import LineCollection
 
 from course._types import Array
 from course.examples.targets import TARGETS, WINDOW
 from course.explore import Choice, Explorer, Reseed, Slider, Steps, logarithmic, panels
 from course.mcmc import Independence, Langevin, LogNormal, RandomWalk, ess, metropolis_hastings
-from course.plots import ACCEPTED, DENSITY, ESTIMATE, MUTED, REJECTED, TARGET
+from course.plots import ACCEPTED, ESTIMATE, MUTED, REJECTED, TARGET
+from course.plots.contours import density_contours
 
 _OWN_TARGET, _OWN_SAMPLER = "your function", "your sampler"
 _DRAWS = [*range(1, 30), *range(30, 200, 5), *range(200, 2001, 20)]
@@ -24,7 +26,7 @@ class _Landscape:
     log_density: Callable[[Array], Any]
     gradient: Callable[[Array], Array]
     start: Array
-    shading: Array
+    contours: list[Array]
     marginal: Array
     mean: float
 
@@ -35,10 +37,10 @@ def _grid(axis: Array) -> Array:
 
 def _built_in(name: str, axis: Array) -> _Landscape:
     target = TARGETS[name]()
-    log_p = target.log_density(_grid(axis))
-    shading, marginal = np.exp((log_p - log_p.max()) / 2), target.marginal(axis)
+    lines = density_contours(axis, target.log_density(_grid(axis)))
+    marginal = target.marginal(axis)
     start = np.array([3.0, 3.0])
-    return _Landscape(target.log_density, target.gradient, start, shading, marginal, target.mean[0])
+    return _Landscape(target.log_density, target.gradient, start, lines, marginal, target.mean[0])
 
 
 def _from_function(log_density: Callable[[Array], Any], axis: Array) -> _Landscape:
@@ -65,7 +67,7 @@ def _from_function(log_density: Callable[[Array], Any], axis: Array) -> _Landsca
     marginal = density.sum(axis=0) / np.trapezoid(density.sum(axis=0), axis)
     start = points.reshape(-1, 2)[log_p.argmax()]
     mean = float(np.trapezoid(axis * marginal, axis))
-    return _Landscape(at, gradient, start, density**0.5, marginal, mean)
+    return _Landscape(at, gradient, start, density_contours(axis, log_p), marginal, mean)
 
 
 _PROPOSALS: dict[str, Callable[[_Landscape, float], Any]] = {
@@ -102,20 +104,19 @@ def proposal_lab(
         raise ValueError(f"window must be (low, high), not {window}.")
     axis, edges = np.linspace(low, high, 101), np.linspace(low, high, 31)
     figure, (plane, trace, histogram) = panels(1, 3, size=(9, 3.4), width_ratios=[1.3, 1.5, 0.6])
-    shading = plane.imshow(
-        [[0]], DENSITY, vmin=0, vmax=1, origin="lower", extent=(*window, *window)
-    )
-    shading.set_interpolation("bilinear")
+    contours = LineCollection([], color=TARGET, linewidth=0.7, zorder=3)
+    plane.add_collection(contours)
     (refused,) = plane.plot([], [], "x", color=REJECTED, markersize=4, label="latest rejections")
     (path_line,) = plane.plot([], [], ".-", color=ESTIMATE, lw=0.5, ms=3, alpha=0.7, label="chain")
     (here,) = plane.plot([], [], "o", color=ACCEPTED, mec="white", ms=9, label="current state")
-    plane.set(xlim=window, ylim=window, xlabel="x₀", ylabel="x₁")
+    here.set_zorder(4)
+    plane.set(xlim=window, ylim=window, aspect="equal", xlabel="x₀", ylabel="x₁")
     (trace_line,) = trace.plot([], [], color=ESTIMATE, linewidth=0.8)
     trace.set(xlim=(0, _DRAWS[-1]), ylim=window, xlabel="draw", ylabel="x₀")
     bars = histogram.stairs(
         np.zeros(30), edges, orientation="horizontal", fill=True, color=ESTIMATE
     )
-    (truth,) = histogram.plot([], [], color=TARGET, label="true density of x₀")
+    (truth,) = histogram.plot([], [], color=TARGET, label="target")
     histogram.set(xlim=(0, 1.7), ylim=window, xticks=[], yticks=[], xlabel="density of x₀")
     histogram.spines["bottom"].set_color(MUTED)
     figure.legend(loc="outside upper center", ncols=4)
@@ -146,7 +147,7 @@ def proposal_lab(
         land = landscape(target)
         path, proposed = run(target, proposal, step_size, seed, 1000 * -(-n // 1000))
         path, proposed = path[: n + 1], proposed[:n]
-        shading.set_data(land.shading)
+        contours.set_segments(land.contours)
         refused.set_data(*proposed[(proposed != path[1:]).any(axis=1)][-40:].T)
         path_line.set_data(*path[np.append(True, np.diff(path, axis=0).any(axis=1))].T)
         here.set_data(*path[-1:].T)
@@ -164,6 +165,6 @@ def proposal_lab(
         "n": Steps("Draws", _DRAWS, 1000),
         "seed": Reseed(),
     }
-    moving = [shading, refused, path_line, here, trace_line, bars, truth]
+    moving = [contours, refused, path_line, here, trace_line, bars, truth]
     lab = Explorer("the proposal lab", figure, moving, draw, controls)
     return lab.set() if log_density or sampler else lab  # so that an error points at your code
