@@ -4,10 +4,11 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -45,6 +46,14 @@ def wait_until(condition):
     return result
 
 
+def _server_details(runtime):
+    """What the server says of itself, once it has written that down and is listening."""
+    with suppress(StopIteration, json.JSONDecodeError, ConnectionError):
+        details = json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+        socket.create_connection(("127.0.0.1", details["port"])).close()
+        return details
+
+
 @contextmanager
 def course_start(home):
     """Run ``course start`` in a folder that also takes Jupyter's own files; yield its details."""
@@ -67,10 +76,9 @@ def course_start(home):
             stderr=output,
         )
     try:
-        wait_until(lambda: b"is running at" in log.read_bytes() or server.poll() is not None)
+        details = wait_until(lambda: server.poll() is not None or _server_details(runtime))
         assert server.poll() is None, log.read_text(encoding="utf-8")
-        (details,) = runtime.glob("jpserver-*.json")
-        yield json.loads(details.read_bytes())
+        yield details
     finally:
         server.terminate()
         server.wait()
