@@ -9,7 +9,7 @@ from numpy.random import Generator
 from course._types import Array, Progress, RandomSource
 from course.mcmc import _checks
 from course.mcmc.adaptation import AdaptiveWalk
-from course.mcmc.proposals import Move, Proposal, RandomWalk, each_chain
+from course.mcmc.proposals import IndependentNormal, Move, Proposal, RandomWalk, each_chain
 from course.mcmc.run import Run, Step, run_chains
 
 
@@ -105,8 +105,9 @@ def prepare(start: Any, n_chains: int | None, proposal: Proposal) -> tuple[Array
         several = isinstance(start, np.ndarray) and start.dtype == object and start.ndim == 1
         return _checks.repeated(start.copy() if several else each_chain(start), n_chains), checked
     points = _checks.as_points(start, n_chains)
-    if type(proposal) is RandomWalk:  # it needs no watching
+    if type(proposal) is RandomWalk:
         proposal.check_dimension(points.shape[1])
+    if type(proposal) in (RandomWalk, IndependentNormal):  # these need no watching
         return points.astype(float), proposal
     whole = points.dtype.kind != "f" and _checks.stays_whole(checked, points)
     return points if whole else points.astype(float), checked

@@ -60,8 +60,8 @@ class Independence:
     def __init__(self, sample: Callable[[int, Generator], Array], log_density: Callable) -> None:
         self.sample, self.log_density = sample, log_density
 
-    @classmethod
-    def normal(cls, mean: ArrayLike, sd: ArrayLike) -> "Independence":
+    @staticmethod
+    def normal(mean: ArrayLike, sd: ArrayLike) -> "Independence":
         """Propose from a normal distribution; ``mean`` has an entry for each coordinate."""
         centre, scale = np.atleast_1d(as_floats(mean, "mean")), as_positive(sd, "sd")
 
@@ -69,11 +69,19 @@ class Independence:
             z = (points - centre) / scale
             return -0.5 * np.vecdot(z, z)
 
-        return cls(lambda n, rng: centre + scale * rng.standard_normal((n, len(centre))), log_q)
+        if not np.isfinite(centre).all():
+            raise ValueError(f"mean must be finite, not {centre}.")
+        return IndependentNormal(
+            lambda n, rng: centre + scale * rng.standard_normal((n, len(centre))), log_q
+        )
 
     def __call__(self, points: Array, rng: Generator) -> tuple[Array, Array]:
         proposed = as_numbers(self.sample(len(points), rng), points.shape, "The proposal", points)
         return proposed, self.log_density(points) - self.log_density(proposed)
+
+
+class IndependentNormal(Independence):
+    """What `Independence.normal` makes. It runs no user's code, so its steps go unchecked."""
 
 
 class LogNormal:
