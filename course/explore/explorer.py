@@ -21,9 +21,8 @@ class Explorer:
 
     ``draw`` takes the controls' values by name, updates the ``moving`` artists, and returns the
     HTML shown under the picture. It works out the frame from those values alone, since a busy
-    kernel skips some. If a control changes a still part of the figure, such as a title, do that
-    in ``stage``, which takes only the controls that it names; each new stage or new set of axis
-    limits costs a whole redraw.
+    kernel skips some. Whatever changes must be in ``moving``, except axis limits, each new set of
+    which costs a whole redraw.
     """
 
     def __init__(
@@ -33,14 +32,12 @@ class Explorer:
         moving: Iterable[Artist],
         draw: Callable[..., str | None],
         controls: Mapping[str, Control],
-        stage: Callable[..., None] | None = None,
     ) -> None:
         self.name = name
         self.live = LiveFigure(figure, moving)
         self.controls = dict(controls)
         self.readout = ""
-        self._draw, self._stage = draw, stage
-        self._scene: tuple[Any, ...] | None = None
+        self._draw = draw
         self._picture: Image | None = None
         self._box: widgets.VBox | None = None
         self._syncing = False
@@ -57,7 +54,7 @@ class Explorer:
     def set(self, **settings: Any) -> "Explorer":
         """Move controls from code, as in ``darts().set(n=1000)``."""
         self.arrange(**settings)
-        self._picture = self.live.paint(self._scene)
+        self._picture = self.live.paint()
         if self._box is not None:
             self._sync()
         return self
@@ -72,12 +69,6 @@ class Explorer:
             if name in settings:
                 control.validate(settings[name])
                 control.value = settings[name]
-        if self._stage:
-            wanted = self._wanted_by(self._stage)
-            if tuple(wanted.values()) != self._scene:
-                self._scene = None
-                self._stage(**wanted)
-                self._scene = tuple(wanted.values())
         self.readout = self._draw(**self._wanted_by(self._draw)) or ""
 
     @property

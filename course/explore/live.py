@@ -28,8 +28,8 @@ def panels(
 class LiveFigure:
     """Paints the moving artists over a saved picture of everything else.
 
-    Axes, ticks and text are most of the cost of a figure. They are drawn once for each scene
-    and set of axis limits, and the layout is worked out only the first time.
+    Axes, ticks and text are most of the cost of a figure. They are drawn once for each set of
+    axis limits, and the layout is worked out only the first time.
     """
 
     def __init__(self, figure: Figure, moving: Iterable[Artist]) -> None:
@@ -38,9 +38,9 @@ class LiveFigure:
         self._canvas = FigureCanvasAgg(figure)
         self._backgrounds: dict[Hashable, Any] = {}
 
-    def paint(self, scene: Hashable = None) -> Image.Image:
-        """Return the present picture. Name a new ``scene`` when a still artist has changed."""
-        key = scene, tuple(tuple(axes.viewLim.extents) for axes in self.figure.axes)
+    def paint(self) -> Image.Image:
+        """Return the present picture."""
+        key = tuple(tuple(axes.viewLim.extents) for axes in self.figure.axes)
         if key in self._backgrounds:
             self._canvas.restore_region(self._backgrounds[key])
         else:

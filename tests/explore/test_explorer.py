@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from course.explore import Choice, Explorer, Reseed, Slider, Steps, Text, panels
+from course.explore import Explorer, Reseed, Slider, Steps, Text, panels
 from course.explore.lesson05 import proposal_lab
 
 
@@ -17,9 +17,6 @@ def ramp():
     figure, axes = panels(size=(3, 2))
     (line,) = axes.plot([], [])
 
-    def stage(title):
-        axes.set_title(title)
-
     def draw(step, top, slope, seed):
         axes.set(xlim=(0, 10), ylim=(0, top))
         line.set_data([0, step], [0.5, float(slope) * step])
@@ -28,14 +25,13 @@ def ramp():
     controls = {
         "step": Steps("Step", lambda top: range(top + 1), 3),
         "top": Slider("Top", [2, 5, 9], 5),
-        "title": Choice("Title", ["one", "two"]),
         "slope": Text("Slope", ["1", "0.5"]),
         "seed": Reseed(),
     }
-    return Explorer("ramp", figure, [line], draw, controls, stage)
+    return Explorer("ramp", figure, [line], draw, controls)
 
 
-@pytest.mark.parametrize("change", [{"step": 1}, {"top": 9}, {"title": "two"}])
+@pytest.mark.parametrize("change", [{"step": 1}, {"top": 9}])
 def test_a_quick_frame_equals_a_whole_redraw(ramp, change):
     frame = pixels(ramp.set().set(**change).png)
     ramp.live.figure.canvas.draw()
